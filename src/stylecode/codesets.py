@@ -1,0 +1,166 @@
+"""The one core type: encounters and their code sets, as arrays.
+
+A coding is a sorted array of distinct keys, `encounter << bits | code`. Codings that share their
+ids and codes are aligned, and set operations between them are operations on sorted integers.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from stylecode import arrays
+from stylecode.arrays import Ints, Mask, Texts
+from stylecode.codes import Systems
+
+# Long arrays are worked through in blocks that fit the processor's cache.
+_BLOCK = 1 << 16
+
+
+def _bits(codes: Sequence[str]) -> int:
+    return len(codes).bit_length()
+
+
+def pack(ids: Texts, codes: Sequence[str], encounter: Ints, code: Ints) -> Ints:
+    """Keys for rows of (encounter, code), in the narrowest type that holds them."""
+    fits = (len(ids) + 1) << _bits(codes) < 2**31
+    keys = np.left_shift(encounter, _bits(codes), dtype=np.int32 if fits else np.int64)
+    keys |= code
+    return keys
+
+
+@dataclass(frozen=True, eq=False)
+class CodeSets:
+    name: str
+    ids: Texts
+    codes: Sequence[str]  # sorted
+    systems: Systems
+    keys: Ints
+    seen: Mask  # per encounter: the coding covers it, with codes or without
+    emptied: Mask  # per encounter: a code list took all its codes
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @property
+    def encounter(self) -> Ints:
+        return self.keys >> _bits(self.codes)
+
+    @property
+    def code(self) -> Ints:
+        return self.keys & ((1 << _bits(self.codes)) - 1)
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """The number of codes in each encounter."""
+        return self._tallies[0]
+
+    @cached_property
+    def frequencies(self) -> Ints:
+        """The number of encounters with each code."""
+        return self._tallies[1]
+
+    @cached_property
+    def _tallies(self) -> tuple[Ints, Ints]:
+        sizes, frequencies = np.zeros(len(self), np.int64), np.zeros(len(self.codes), np.int64)
+        step = max(_BLOCK, 4 * len(self.codes))
+        for start in range(0, len(self.keys), step):
+            block = self.having(self.keys[start : start + step])
+            encounter = block.encounter
+            counts = np.bincount(encounter - encounter[0])
+            sizes[encounter[0] : encounter[-1] + 1] += counts
+            frequencies += np.bincount(block.code, minlength=len(self.codes))
+        return sizes, frequencies
+
+    def having(self, keys: Ints) -> CodeSets:
+        return replace(self, keys=keys)
+
+    def where(self, chosen: Mask) -> CodeSets:
+        """Only the chosen keys."""
+        return self.having(self.keys[chosen])
+
+    def __and__(self, other: CodeSets) -> CodeSets:
+        edges = self.keys[_BLOCK::_BLOCK]
+        mine = [0, *range(_BLOCK, len(self.keys), _BLOCK), len(self.keys)]
+        theirs = [0, *np.searchsorted(other.keys, edges), len(other.keys)]
+        common = []
+        for (a, b), (c, d) in zip(pairwise(mine), pairwise(theirs), strict=True):
+            both = np.concatenate([self.keys[a:b], other.keys[c:d]])
+            both.sort()
+            common.append(both[1:].compress(both[1:] == both[:-1]))
+        return self.having(np.concatenate(common))
+
+    def __or__(self, other: CodeSets) -> CodeSets:
+        return self.having(arrays.distinct(np.sort(np.concatenate([self.keys, other.keys]))))
+
+    def __sub__(self, other: CodeSets) -> CodeSets:
+        return self.where(~self.within(other))
+
+    def within(self, other: CodeSets) -> Mask:
+        """For each key, whether `other` has it too."""
+        return other.find(self.keys) >= 0
+
+    def find(self, keys: Ints) -> Ints:
+        """Where each of these keys stands, or -1."""
+        at = np.searchsorted(self.keys, keys)
+        at[self.keys.take(at, mode="clip") != keys if len(self.keys) else slice(None)] = -1
+        return at
+
+    def relabelled(self, labels: Sequence[str]) -> CodeSets:
+        """With `labels[i]` for code i. Codes that share a label merge."""
+        codes = sorted(set(labels))
+        place = {label: i for i, label in enumerate(codes)}
+        new = np.array([place[label] for label in labels], np.int32)
+        keys = np.sort(pack(self.ids, codes, self.encounter, new[self.code]))
+        return replace(self, codes=codes, keys=arrays.distinct(keys))
+
+    def limited(self, allowed: Mask) -> CodeSets:
+        """With the allowed codes only."""
+        kept = self.where(allowed[self.code])
+        return replace(kept, emptied=(self.sizes > 0) & (kept.sizes == 0))
+
+    def of(self, encounter: int) -> list[str]:
+        """The codes of one encounter."""
+        bounds = np.array([encounter, encounter + 1], self.keys.dtype) << _bits(self.codes)
+        start, stop = np.searchsorted(self.keys, bounds)
+        return [self.codes[code] for code in self.having(self.keys[start:stop]).code]
+
+    def joined(self) -> Texts:
+        """Each encounter's codes as one text."""
+        ends = arrays.arrow(np.cumsum(np.append(0, self.sizes), dtype=np.int32))
+        codes = arrays.take(arrays.texts(self.codes), self.code)
+        return pc.binary_join(pa.ListArray.from_arrays(ends, codes), arrays.text(";"))
+
+    def to_dict(self) -> dict[str, list[str]]:
+        """The codes of each encounter that the coding covers."""
+        ids = self.ids.to_pylist()
+        return {ids[i]: self.of(i) for i in np.flatnonzero(self.seen).tolist()}
+
+
+def select(chosen: Mask, *codings: CodeSets) -> list[CodeSets]:
+    """Aligned codings on the chosen encounters only."""
+    if chosen.all():
+        return list(codings)
+    ids = arrays.take(codings[0].ids, np.flatnonzero(chosen))
+    selected = []
+    for coding in codings:
+        kept = coding.where(np.repeat(chosen, coding.sizes))
+        encounter = np.repeat(np.arange(len(ids), dtype=np.int32), coding.sizes[chosen])
+        keys = pack(ids, coding.codes, encounter, kept.code)
+        seen, emptied = coding.seen[chosen], coding.emptied[chosen]
+        selected.append(replace(coding, ids=ids, keys=keys, seen=seen, emptied=emptied))
+    return selected
+
+
+def emptied(*codings: CodeSets) -> Mask:
+    """Encounters that a code list left empty on every side. They are left out, not scored 1."""
+    hit: Mask = np.any([coding.emptied for coding in codings], axis=0)
+    if hit.any():
+        hit &= np.all([coding.sizes == 0 for coding in codings], axis=0)
+    return hit

@@ -1,0 +1,100 @@
+"""YAML configs: found, read as plain text values, and validated. Nothing in one is ever run."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import yaml
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo
+
+from stylecode.bundled import CONFIGS
+from stylecode.errors import InputError
+
+MAX_VALUES = 200_000
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+_M = TypeVar("_M", bound=Model)
+
+
+def _beside_config(path: Path, info: ValidationInfo) -> Path:
+    return Path(os.path.normpath((info.context or Path()) / path.expanduser()))
+
+
+# A path in a config is relative to the config.
+File = Annotated[Path, AfterValidator(_beside_config)]
+
+
+def find(name: str | os.PathLike[str], beside: Path = Path()) -> Path:
+    """The file of that name, or else the bundled config."""
+    for path in (beside / name, beside / f"{name}.yaml", CONFIGS / name, bundled(name)):
+        if os.path.isfile(path):  # noqa: PTH113
+            return Path(os.path.normpath(path))
+    known = ", ".join(sorted(path.stem for path in CONFIGS.glob("*.yaml")))
+    raise InputError(f"{name}: no such file. Give a path, or one of the bundled configs: {known}.")
+
+
+def bundled(name: str | os.PathLike[str]) -> Path:
+    return CONFIGS / f"{name}.yaml"
+
+
+def read(path: Path, model: type[_M]) -> _M:
+    try:
+        root = yaml.compose(path.read_bytes(), yaml.BaseLoader)
+        return model.model_validate(_plain(root, path, [MAX_VALUES]), context=path.parent)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {str(error.strerror).lower()}.") from None
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InputError(f"{path}{line}: not valid YAML: {error.problem}.") from None
+    except yaml.YAMLError:
+        raise InputError(f"{path}: not YAML text. Save it as UTF-8.") from None
+    except RecursionError:
+        raise InputError(f"{path}: its values are nested too deeply.") from None
+    except ValidationError as error:
+        raise InputError(f"{path}: {_first_problem(error)}") from None
+
+
+def _plain(node: Any, path: Path, budget: list[int]) -> Any:
+    """Scalars stay text, so 60.0 keeps its precision and "no" stays a word."""
+    if node is None:
+        raise InputError(f"{path}: it is empty.")
+    budget[0] -= 1
+    place = f"{path}, line {node.start_mark.line + 1}"
+    if budget[0] < 0:
+        raise InputError(f"{path}: it has more than {MAX_VALUES:,} values, the limit.")
+    if node.tag.rpartition(":")[2] not in ("str", "seq", "map", "int", "float"):
+        raise InputError(f"{place}: a config holds plain values. Remove the tag.")
+    if isinstance(node, yaml.ScalarNode):
+        return None if node.style is None and node.value in ("", "~", "null") else node.value
+    if isinstance(node, yaml.SequenceNode):
+        return [_plain(item, path, budget) for item in node.value]
+    mapping: dict[str, Any] = {}
+    merged: dict[str, Any] = {}
+    for key, value in node.value:
+        name, item = str(_plain(key, path, budget)), _plain(value, path, budget)
+        if name in mapping:
+            raise InputError(f"{path}, line {key.start_mark.line + 1}: {name!r} is given twice.")
+        if name == "<<" and isinstance(item, dict):
+            merged = item
+        else:
+            mapping[name] = item
+    return {key: value for key, value in (merged | mapping).items() if value is not None}
+
+
+def _first_problem(error: ValidationError) -> str:
+    """A misspelt key also leaves one missing, so it is told first. Else the deepest is."""
+    problem = max(error.errors(), key=lambda e: (e["type"] == "extra_forbidden", len(e["loc"])))
+    parts = [
+        f"[{p}]" if isinstance(p, int) else f".{p}" for p in problem["loc"] if "<" not in str(p)
+    ]
+    messages = {
+        "extra_forbidden": "no such key. Check its spelling",
+        "missing": "this key is required",
+        "model_type": "should hold keys and values",
+    }
+    message = messages.get(problem["type"], problem["msg"].removeprefix("Value error, "))
+    return f"{''.join(parts).lstrip('.') or 'the file'}: {message.rstrip('.')}."
