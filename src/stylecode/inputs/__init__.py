@@ -1,0 +1,1 @@
+"""Files to code sets, in three steps: file to table, table to columns, cell to codes."""

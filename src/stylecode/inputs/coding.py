@@ -1,0 +1,295 @@
+"""One input, through the three steps, to rows of (encounter, code)."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from stylecode import arrays
+from stylecode.arrays import Ints, Mask
+from stylecode.codes import ANY_CODE, System
+from stylecode.errors import counted, quoted
+from stylecode.inputs import cells, columns, files, names, ranking
+from stylecode.inputs.columns import Frame
+from stylecode.inputs.ids import read_ids
+from stylecode.inputs.table import Column
+from stylecode.options import Source
+from stylecode.result import Input, Note
+
+
+@dataclass(frozen=True)
+class Request:
+    """One input, and what the user chose for it."""
+
+    source: Source
+    role: str
+    flag: str = ""
+    id_column: Sequence[str] = ()
+    code_column: Sequence[str] = ()
+    sheet: str | None = None
+    threshold: float | None = None
+    top_k: int | None = None
+    by: str | None = None  # a column to group encounters by
+    by_coder: bool = False  # the file holds several coders' work
+
+
+@dataclass(frozen=True)
+class Coding:
+    """Entry i is the code `codes[i]`, as it was spelt, for the encounter `ids[i]`.
+
+    `ids.values` also has the encounters without a code.
+    """
+
+    input: Input
+    ids: Column
+    codes: Column
+    stated: Ints | None = None  # each entry's System, where the file says
+    groups: Column | None = None  # per encounter
+    ranked: bool = False
+    numeric: bool = False
+    notes: tuple[Note, ...] = ()
+
+    def where(self, entries: Mask) -> Coding:
+        stated = None if self.stated is None else self.stated[entries]
+        ids, codes = self.ids.where(entries), self.codes.where(entries).compact()
+        return replace(self, ids=ids, codes=codes, stated=stated)
+
+
+def read_codings(request: Request) -> list[Coding]:
+    """The coding in an input, or with `by_coder` one for each coder."""
+    table = files.open_table(request.source, request.role, request.sheet, request.flag)
+    chosen = {names.squashed(name) for name in (*request.id_column, *request.code_column)}
+    chosen = {name for name in chosen if not name.isdigit()}
+
+    def merit(row: Sequence[str]) -> int:
+        return names.header_merit(row) + 2 * len(chosen and chosen & set(map(names.squashed, row)))
+
+    frame = columns.find_header(table, merit, request.flag)
+    if frame.start >= len(table.head):
+        raise table.error("it has a header and no rows. Give it one for each encounter or code.")
+    if len(frame.header) < 2:
+        raise table.error(
+            "it has one column. Give it an id and codes, apart by comma, semicolon, tab or bar."
+        )
+    reader = _Reader(frame, request)
+    coding, rows = reader.coding()
+    if request.by_coder:
+        return reader.by_coder(coding, rows)
+    reader.check_one_coder()
+    return [coding]
+
+
+class _Reader:
+    """Reads the columns that a request needs, all in one pass."""
+
+    def __init__(self, frame: Frame, request: Request) -> None:
+        self.frame, self.request = frame, request
+        self.id_at = columns.id_columns(frame, request.id_column)
+        self.code_at = columns.code_columns(frame, self.id_at, request.code_column)
+        if set(self.id_at) & set(self.code_at):
+            raise frame.doubt("one column cannot be both id and codes", "Choose two")
+        coder_at = (
+            frame.named(names.is_coder) if request.by_coder or not request.code_column else []
+        )
+        if request.by_coder and len(coder_at) != 1:
+            raise frame.doubt(
+                "no column is clearly the coder", "Name it 'coder', or give two files"
+            )
+        wanted = {
+            "id": self.id_at,
+            "code": self.code_at,
+            "score": columns.score_columns(frame, self.id_at, self.code_at),
+            "version": frame.named(names.is_version)[:1],
+            "coder": coder_at,
+            "group": frame.find(request.by)[:1] if request.by else [],
+        }
+        read = iter(frame.read([position for group in wanted.values() for position in group]))
+        self.columns = {key: [next(read) for _ in group] for key, group in wanted.items()}
+        self.columns["code"] += [column for column in read if self._spills_codes(column)]
+        self.ids, keep, self.notes = read_ids(
+            frame, self.id_at, self.columns.pop("id"), self.columns["code"]
+        )
+        self.rows = range(len(self.ids.index)) if keep is None else np.flatnonzero(keep)
+        if keep is not None:
+            for group in self.columns.values():
+                group[:] = [column.where(keep).compact() for column in group]
+        if not len(self.ids.index):
+            raise frame.table.error("no row has an id. Give it one for each encounter or code.")
+
+    def _spills_codes(self, column: Column) -> bool:
+        """Cells past the header are codes if they run on from the last column, and look it."""
+        filled = ~cells.empty(column.values)
+        runs_on = self.code_at[-1] == len(self.frame.header) - 1 or not self.frame.has_header
+        coded = arrays.matching(column.values, rf"(?i)^(?:[^\w]*{ANY_CODE})+[^\w]*$")
+        wrong = filled & ~coded if runs_on else filled
+        if wrong.any():
+            raise self.frame.too_wide(column.first_row(wrong))
+        return bool(filled.any())
+
+    def _error(self, problem: str, row: int) -> Exception:
+        return self.frame.error(problem, int(self.rows[row]))
+
+    def _note(self, kind: str, count: int, message: str) -> None:
+        if count:
+            self.notes.append(Note(kind, count, f"{self.frame.table.name}: {message}"))
+
+    def coding(self) -> tuple[Coding, Ints | slice]:
+        """The coding, and the row that each of its entries came from."""
+        frame, height = self.frame, len(self.ids.index)
+        cell = _stacked(self.columns["code"])
+        lists = frame.split(cell, self.rows)
+        self._note("descriptions", lists.described, "descriptions beside codes were set aside.")
+        numeric = self._check_numbers()
+
+        codes, entries = lists.of(cell)
+        rows = (
+            entries if len(cell.index) == height else np.arange(len(cell.index))[entries] % height
+        )
+
+        used_columns = [p for p in self.code_at if frame.header[p] or frame.sample(p)]
+        described = Input(
+            self.request.role,
+            frame.table.name,
+            ", ".join(map(frame.label, self.id_at)),
+            tuple(map(frame.label, used_columns or self.code_at)),
+            len(self.ids.values),
+        )
+        ids = Column(self.ids.values, self.ids.index[rows])
+        coding = Coding(
+            described, ids, codes, self._stated(entries), self._groups(), False, numeric
+        )
+        if (keep := self._chosen(coding, lists.lengths, cell)) is not None:
+            coding, rows = replace(coding.where(keep), ranked=True), np.arange(height)[rows][keep]
+        return replace(coding, notes=tuple(self.notes)), rows
+
+    def _check_numbers(self) -> bool:
+        numeric = False
+        for position, column in zip(self.code_at, self.columns["code"], strict=False):
+            if self.frame.table.is_numeric(position):
+                numeric = True
+                decimal = arrays.matching(column.values, r"(^|;)[0-9]+\.[0-9]*[1-9](;|$)")
+                if decimal.any():
+                    row = column.first_row(decimal)
+                    raise self._error(
+                        f"{quoted(column[row])} is stored as a number, which loses zeros: 038.90 "
+                        "becomes 38.9. Store the codes as text.",
+                        row,
+                    )
+        return numeric
+
+    def _stated(self, entries: Ints | slice) -> Ints | None:
+        """Each entry's system, by its column's name or else by the version column."""
+        header, count = self.frame.header, len(self.columns["code"])
+        slots = any(names.squashed(name) == "icd1" for name in header)  # ICD9 is then the ninth
+        by_name = [0 if slots else names.system_of_name(header[p]) for p in self.code_at]
+        if not any(by_name) and not self.columns["version"]:
+            return None
+        by_row = np.zeros(len(self.ids.index), np.int8)
+        for column in self.columns["version"]:
+            said = map(names.system_of_value, column.values.to_pylist())
+            by_row = np.fromiter(said, np.int8)[column.index]
+        by_name += by_name[-1:] * (count - len(by_name))
+        return np.concatenate(
+            [
+                np.where((by_row == 0) | (system == System.OTHER), np.int8(system), by_row)
+                for system in by_name
+            ]
+        )[entries]
+
+    def _chosen(self, coding: Coding, lengths: Ints, cell: Column) -> Mask | None:
+        """Which candidates of a ranking count. None if this is no ranking."""
+        request, found = self.request, self.columns["score"]
+        if not found:
+            return None
+        if len(found) != len(self.columns["code"]):
+            if len(found) < len(self.columns["code"]):
+                return None
+            raise self.frame.doubt("several columns could hold the score", "Keep one")
+        rows = np.tile(self.rows, len(found))
+        scores = ranking.read_scores(self.frame, _stacked(found), lengths[cell.index], rows)
+        if scores is None:
+            return None
+        threshold = request.threshold
+        if threshold is None and request.top_k is None:
+            raise self.frame.table.error(
+                "it has a score beside each code, so it is a ranking, not a set. Choose the codes "
+                "with --threshold SCORE or --top-k N; --threshold 0 keeps every probability."
+            )
+        if threshold is not None and len(scores):
+            if threshold > 1 >= scores.max() and scores.min() >= 0:
+                threshold = round(threshold / 100, 15)
+            elif 0 < threshold < 1 < scores.max() <= 100 and scores.min() >= 0:
+                self._note("scale", 1, "scores pass 1, and the threshold is on their own scale.")
+        keep = ranking.choose(coding.ids.index, coding.codes, scores, threshold, request.top_k)
+        rules = [f"a score of at least {threshold:g}"] if threshold is not None else []
+        rules += [f"the best {request.top_k}"] if request.top_k is not None else []
+        dropped = int((~keep).sum())
+        message = f"kept {' and '.join(rules)}; {counted(dropped, 'candidate')} left out."
+        self._note("below_cutoff", dropped, message)
+        return keep
+
+    def _one_per_encounter(self, column: Column) -> tuple[Column, int | None]:
+        """Each encounter's value in a column, and the first row that gives it another, if any."""
+        column = column.stripped()
+        filled = ~arrays.matching(column.values, "^$")[column.index]
+        value = np.zeros(len(self.ids.values), np.int32)
+        value[self.ids.index] = column.index
+        value[self.ids.index[filled][::-1]] = column.index[filled][::-1]
+        differs = filled & (value[self.ids.index] != column.index)
+        return Column(column.values, value), int(differs.argmax()) if differs.any() else None
+
+    def _groups(self) -> Column | None:
+        for column in self.columns["group"]:
+            groups, row = self._one_per_encounter(column)
+            if row is None:
+                return groups
+            raise self._error(
+                f"encounter {quoted(self.ids[row])} has a second {self.request.by}. "
+                "--by needs one value for each encounter.",
+                row,
+            )
+        return None
+
+    def check_one_coder(self) -> None:
+        for column in self.columns["coder"]:
+            if (row := self._one_per_encounter(column)[1]) is not None:
+                raise self._error(
+                    f"encounter {quoted(self.ids[row])} has a second coder. Give each coder a "
+                    "file, or give this one alone to `stylecode agree`. To merge their codes, name "
+                    f"the column with --code-column {self.request.flag}NAME.",
+                    row,
+                )
+
+    def by_coder(self, coding: Coding, rows: Ints | slice) -> list[Coding]:
+        coders = self.columns["coder"][0].stripped()
+        if (blank := arrays.matching(coders.values, "^$")).any():
+            raise self._error("the row has no coder. Add one.", coders.first_row(blank))
+        if len(coders.values) < 2:
+            raise self.frame.table.error("it has one coder. Agreement takes two or more.")
+        codings: list[Coding] = []
+        for coder in arrays.order(coders.values):
+            theirs = coders.index == coder
+            covered = np.unique(self.ids.index[theirs])
+            part = coding.where(theirs[rows])
+            ids = Column(
+                arrays.take(self.ids.values, covered), np.searchsorted(covered, part.ids.index)
+            )
+            name = str(coders.values[coder].as_py())
+            described = replace(coding.input, role=name, encounters=len(covered))
+            codings.append(
+                replace(part, input=described, ids=ids, notes=() if codings else part.notes)
+            )
+        return codings
+
+
+def _stacked(parts: Sequence[Column]) -> Column:
+    """Columns one under another."""
+    if len(parts) == 1:
+        return parts[0]
+    merged = Column.of([pa.concat_arrays([part.values for part in parts])])
+    starts = np.cumsum([0, *(len(part.values) for part in parts)])
+    index = [merged.index[start:][part.index] for start, part in zip(starts, parts, strict=False)]
+    return Column(merged.values, np.concatenate(index))

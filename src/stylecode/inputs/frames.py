@@ -1,0 +1,107 @@
+"""Parquet, Feather and DataFrames as a table."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import zip_longest
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from stylecode import arrays
+from stylecode.arrays import Texts
+from stylecode.errors import InputError
+from stylecode.inputs import names, records
+from stylecode.inputs.table import HEAD_ROWS, Grid, Table
+
+Reader = Callable[[], tuple[Iterable[Texts], bool]]
+Leaf = tuple[str, list[str], Reader]  # a column's name, its first cells, and how to read it all
+
+
+def from_parquet(name: str, data: pa.Buffer) -> Table:
+    import pyarrow.parquet
+
+    file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
+    first = next(file.iter_batches(HEAD_ROWS, use_threads=False), None)
+
+    def chunks(key: str) -> Iterable[pa.Array]:
+        return (batch[0] for batch in file.iter_batches(columns=[key], use_threads=False))
+
+    columns = zip(first.schema.names, first.columns, strict=True) if first else ()
+    return _grid(name, (_leaves(key, top, partial(chunks, key)) for key, top in columns))
+
+
+def from_feather(name: str, data: pa.Buffer) -> Table:
+    return from_arrow(name, pa.ipc.open_file(data).read_all())
+
+
+def from_arrow(name: str, table: pa.Table) -> Table:
+    columns = zip(table.column_names, table.columns, strict=True)
+    return _grid(name, (_arrow_leaves(key, column) for key, column in columns))
+
+
+def from_pandas(name: str, frame: Any) -> Table:
+    """A DataFrame, or a Series of codes by id. The index is read when it may be the id."""
+    if frame.ndim == 1:
+        frame = frame.to_frame("codes")
+    has_id = any(names.id_rank(str(key)) is not None for key in frame.columns)
+    if any(frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    elif not has_id and (frame.index.dtype.kind != "i" or frame.shape[1] == 1):
+        if frame.shape[1] == 1 and type(frame.index).__name__ == "RangeIndex":
+            raise InputError(f"{name}: it has no ids. Put them in an id column or in the index.")
+        frame = frame.rename_axis("id").reset_index()
+
+    def leaves(key: str, series: Any) -> list[Leaf]:
+        if series.dtype == object:
+            return _python_leaves(key, series.where(series.notna(), None).tolist())
+        return _arrow_leaves(key, pa.chunked_array(pa.table([pa.array(series)], ["_"])[0]))
+
+    return _grid(name, (leaves(str(key), series) for key, series in frame.items()))
+
+
+def _grid(name: str, columns: Iterable[list[Leaf]]) -> Table:
+    leaves = [leaf for column in columns for leaf in column]
+    tops = [[key.replace("__index_level_0__", ""), *top] for key, top, _ in leaves]
+    head = [list(row) for row in zip_longest(*tops, fillvalue="")]
+    return Grid(name, head, lambda position: leaves[position][2](), lambda row: f"row {row}")
+
+
+def _arrow_leaves(key: str, column: pa.ChunkedArray) -> list[Leaf]:
+    return _leaves(key, column[:HEAD_ROWS], lambda: column.chunks)
+
+
+def _leaves(key: str, top: pa.Array, chunks: Callable[[], Iterable[pa.Array]]) -> list[Leaf]:
+    kind = top.type.value_type if pa.types.is_dictionary(top.type) else top.type
+    is_list = pa.types.is_list(kind) or pa.types.is_large_list(kind)
+    item = kind.value_type if is_list else kind
+    if pa.types.is_map(kind):
+        maps = [dict(pairs or ()) for chunk in chunks() for pairs in chunk.to_pylist()]
+        return _python_leaves(key, maps)
+    if pa.types.is_nested(item):
+        return _python_leaves(key, [value for chunk in chunks() for value in chunk.to_pylist()])
+    numeric = pa.types.is_integer(item) or pa.types.is_floating(item)
+
+    def as_text(chunk: pa.Array) -> Texts:
+        if is_list:
+            chunk = chunk.cast(pa.list_(pa.string()))
+            if chunk.values.null_count:
+                return records.text_column(chunk.to_pylist())[0][0]
+            return pc.binary_join(chunk, arrays.text(";"))
+        if pa.types.is_floating(kind):  # Arrow writes 10000000000.0 as 1e+10
+            return records.text_column(chunk.to_pylist())[0][0]
+        return chunk.cast(kind).cast(pa.string())
+
+    cells = records.text_column(top.to_pylist())[0][0].to_pylist()
+    return [(key, cells, lambda: (map(as_text, chunks()), numeric))]
+
+
+def _python_leaves(key: str, values: list[Any]) -> list[Leaf]:
+    return [
+        (
+            name,
+            records.text_column(v[:HEAD_ROWS])[0][0].to_pylist(),
+            partial(records.text_column, v),
+        )
+        for name, v in records.flatten(key, values)
+    ]

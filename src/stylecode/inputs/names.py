@@ -1,0 +1,161 @@
+"""What this field calls its columns, whatever their case or spacing."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+from stylecode.codes import ANY_CODE, System
+
+_NUMBER = "(?:ids?|identifier|no|nr|num|number|nbr|key|ref)"
+_PATIENT = f"(?:subject|patient|pat|pt|bene|member|person|mrn|medicalrecord){_NUMBER}?"
+# The most likely name for an encounter comes first.
+_IDS = (
+    f".*(?:encounter|encntr|hadm|admission|visit|visitoccurrence|csn){_NUMBER}"
+    f"|(?:pat|patient)?(?:encounter|enc|hadm|csn){_NUMBER}?",
+    f".*(?:claim|clm|account|acct|stay|episode|case|discharge){_NUMBER}|clinicalcase|har|fin",
+    f".*(?:note|document|doc|record|report|chart|file|article|sample|example){_NUMBER}",
+    f"id|ids|uid|identifier|(?:visit|claim|case|account|item|unit|text|custom){_NUMBER}?",
+    "key|document|doc|chart|record|file|filename",
+)
+PATIENT_RANK = len(_IDS)
+
+_DIAGNOSIS = "icd|cie|cim|dx|diagnos[ie]s|diagnostic|diag|dgns"
+_PROCEDURE = "cpt|hcpcs|procedures?|proc(?!ess)|prcdr|pcs"
+_GENERIC = "code(?![rd])s?|codigos?|cds?|labels?"
+_WHOSE = (
+    "predictions?|predicted|preds?|gold|targets?|true|truth|ground|reference|expected|actual"
+    "|assigned|final|billed|output|answer"
+)
+_SLOT = "princip(?:al|le)|prncpal|primary|prim|main|first|fst|secondary|sec|other|additional|ecode"
+_KNOWN = f"{_DIAGNOSIS}|{_PROCEDURE}|{_GENERIC}|list|set|cm"
+_ABOUT_CODES = (
+    r"desc\w*|title|names?|text|term|ver|vrsn|version|type|system|poa|ind|indicator|flag|status"
+    r"|date|dt|time|seq|sequence|rank|order|position|pos|priority|line|pointer|count|cnt|n|total"
+    r"|modifiers?|mod|qualifier|reason|rsn|rationale|reasoning|evidence|explanation|notes?"
+    r"|comments?|start|end|admit|admitting|admtg|source|is|has|chapter|category|group|id|key"
+)
+_ABOUT_SUFFIX = "desc|description|version|type|name|text|title|date|count"
+_SCORE = r"scores?|probs?|proba|probability|probabilities|conf|confidences?|logits?|likelihood"
+
+
+def squashed(name: str) -> str:
+    """ "Visit #" as "visitno"."""
+    return re.sub("[^a-z0-9]", "", unicodedata.normalize("NFKD", name).lower().replace("#", "no"))
+
+
+def _words(name: str) -> str:
+    return " ".join(re.findall(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+", name)).lower()
+
+
+def _has_word(words: str, name: str) -> bool:
+    return bool(re.search(rf"\b(?:{words})\b", _words(name)))
+
+
+def is_one_of(words: str, name: str) -> bool:
+    return len(name) < 100 and bool(re.fullmatch(words, squashed(name)))
+
+
+@lru_cache(4096)
+def id_rank(name: str) -> int | None:
+    """How likely a column is to name the encounter: 0 is the most likely, and None not at all."""
+    if is_one_of(_PATIENT, name):
+        return PATIENT_RANK
+    return next((rank for rank, words in enumerate(_IDS) if is_one_of(words, name)), None)
+
+
+def may_be_code(name: str) -> bool:
+    """Whether nothing in the name says that the column holds something else."""
+    if id_rank(name) is not None or is_score(name) or is_coder(name):
+        return False
+    return not (_has_word(_ABOUT_CODES, name) or is_one_of(f".*(?:{_ABOUT_SUFFIX})[0-9]*", name))
+
+
+@lru_cache(4096)
+def is_code(name: str) -> bool:
+    """Whether the name says clinical codes. "zip_code" and "vendor_a_codes" do not."""
+    if len(name) > 80 or not may_be_code(name):
+        return False
+    plain = f"(?:{_KNOWN}|{_WHOSE}|{_SLOT}|[0-9])"
+    return _has_word(f"{_DIAGNOSIS}|{_PROCEDURE}", name) or (
+        is_one_of(f"{plain}+", name.rpartition(".")[2] if name[-1:].isalpha() else name)
+        and says_code(name)
+    )
+
+
+def says_code(name: str) -> bool:
+    return bool(re.search(f"{_DIAGNOSIS}|{_PROCEDURE}|{_GENERIC}|{_WHOSE}", squashed(name)))
+
+
+def is_score(name: str) -> bool:
+    last = name.rpartition(".")[2]
+    about_patient = _has_word("risk|pain|severity|acuity|charlson|quality|raf|hcc", last)
+    return (_has_word(_SCORE, last) or is_one_of("p", last)) and not about_patient
+
+
+def is_coder(name: str) -> bool:
+    who = "coder|annotator|rater|team|vendor|model|codedby"
+    return is_one_of(f"(?:{who})(?:{_NUMBER}|name)?", name)
+
+
+def is_version(name: str) -> bool:
+    about = f"(?:{_DIAGNOSIS}|{_GENERIC}|coding)+(?:version|vrsn|ver|type|system|set)"
+    return is_one_of(f"{about}(?:cd|code|ind)?0?1?|version|vocabulary(?:id)?", name)
+
+
+def is_wrapper(name: str) -> bool:
+    return is_one_of(f"data|results|records|encounters|{_WHOSE}|{_GENERIC}", name)
+
+
+def system_of_value(value: str) -> System:
+    """What a version column says. CMS claims write ICD-10 as 0."""
+    value = squashed(value.removesuffix(".0"))
+    if re.search(_PROCEDURE, value):
+        return System.OTHER
+    if re.fullmatch("(?:icd)?0?9(?:cm|dx|diag.*)?", value):
+        return System.ICD9
+    return System.ICD10 if re.fullmatch("(?:icd)?1?0(?:cm|dx|diag.*)?", value) else System.UNKNOWN
+
+
+def system_of_name(name: str) -> System:
+    name = squashed(name)
+    if re.search(_PROCEDURE, name):
+        return System.UNKNOWN if re.search("dx|diag|icd.*cpt|cpt.*icd", name) else System.OTHER
+    return System.ICD9 if "icd9" in name and "10" not in name else System.UNKNOWN
+
+
+def family_and_slot(name: str, header: Sequence[str]) -> tuple[str, str]:
+    """Columns of one family, each in its own slot, are one coding: DX1, DX2, PRINCIPAL_DX."""
+    rest = squashed(re.sub(r"(?i)(?<![a-z])e(?![a-z])", "ecode", name))
+    if "icd1" not in map(squashed, header):
+        rest = re.sub("icd(?:9|10)", "icd", rest)
+    family = slot = ""
+    after_known = True
+    for known, place, number, other in re.findall(f"({_KNOWN})|({_SLOT})|([0-9]+)|(.)", rest):
+        slot += place or (number if after_known else "")
+        family += other or ("" if after_known else number)
+        family += "procedure" if re.fullmatch(_PROCEDURE, known) and not family else ""
+        after_known = not other
+    return family, slot
+
+
+_holds_code = re.compile(rf"(?<![^\s;,|\[({{'\"]){ANY_CODE}\.?(?![^\s;,|/:\])}}'\"-])").search
+
+
+def looks_like_codes(cell: str) -> bool:
+    """Whether a cell starts with a code, give or take a bracket or a bullet."""
+    found = _holds_code(cell[:60].upper())
+    lead = cell[: found.start()] if found else ""
+    return bool(found) and not re.search("[A-Za-z]{3}", re.sub(r"\w+[(_]|code", "", lead))
+
+
+def header_merit(row: Sequence[str]) -> int:
+    """2 for a row that names an id and a code column, 1 for either, and 0 for neither."""
+    cells = [cell for cell in row[:2000] if 0 < len(cell) < 80 and not re.search("[,;|\t]", cell)]
+    return any(id_rank(cell) is not None for cell in cells) + any(map(is_code, cells))
+
+
+def suggests_data(row: Sequence[str]) -> bool:
+    """Whether a row is a coding's header, or an id followed by a code that is no mere number."""
+    coded = (looks_like_codes(cell) and cell.strip()[:1].isalpha() for cell in row[1:])
+    return header_merit(row) == 2 or any(coded)

@@ -1,0 +1,153 @@
+"""A table of text, which is what every container is read as."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from stylecode import arrays
+from stylecode.arrays import Ints, Mask, Texts
+from stylecode.errors import InputError
+
+HEAD_ROWS = 200
+MAX_CELL = 1_000_000  # characters; the whole of ICD-10-CM in one cell is 650,000
+TOO_LONG = f"a cell has more than {MAX_CELL:,} characters, the limit. Check the file's quotes."
+
+
+@dataclass(frozen=True)
+class Column:
+    """Row i holds `values[index[i]]`, so that work on text is done once per distinct value."""
+
+    values: Texts
+    index: Ints
+
+    @classmethod
+    def of(cls, chunks: Iterable[Texts]) -> Column:
+        chunked = pa.chunked_array(list(chunks), pa.string())
+        encoded = chunked.dictionary_encode(null_encoding="encode").chunks
+        if not encoded:
+            return cls(arrays.texts([]), np.zeros(0, np.int32))
+        index = np.concatenate([arrays.ints(chunk.indices) for chunk in encoded])
+        values = encoded[-1].dictionary
+        return cls(values.fill_null(arrays.text("")) if values.null_count else values, index)
+
+    def recoded(self, values: Texts) -> Column:
+        """With these values for the old ones. Those that are now equal merge."""
+        merged = Column.of([values])
+        return Column(merged.values, merged.index[self.index])
+
+    def where(self, rows: Mask | Ints | slice) -> Column:
+        return Column(self.values, self.index[rows])
+
+    def compact(self) -> Column:
+        """Without the values that no row holds."""
+        used = np.zeros(len(self.values), np.bool_)
+        used[self.index] = True
+        place = np.cumsum(used, dtype=np.int32) - 1
+        return Column(arrays.take(self.values, np.flatnonzero(used)), place[self.index])
+
+    def first_row(self, chosen: Mask) -> int:
+        """The first row that holds one of the chosen values."""
+        return int(chosen[self.index].argmax())
+
+    def stripped(self) -> Column:
+        return self.recoded(pc.utf8_trim_whitespace(self.values))
+
+    def expanded(self) -> Texts:
+        return arrays.take(self.values, self.index)
+
+    def __getitem__(self, row: int) -> str:
+        return str(self.values[self.index[row]].as_py())
+
+
+class ColumnBuilder:
+    """Collects a column chunk by chunk. An id fills many rows running, and is then kept once."""
+
+    def __init__(self) -> None:
+        self._chunks: list[Texts] = []
+        self._lengths: list[Ints] = []
+        self._has_runs: bool | None = None
+
+    def add(self, chunk: Texts) -> None:
+        if self._has_runs is None:
+            sample = chunk[:1000]
+            self._has_runs = len(pc.run_end_encode(sample).values) < len(sample) * 0.6
+        if self._has_runs:
+            runs = pc.run_end_encode(chunk)
+            self._lengths.append(np.diff(arrays.ints(runs.run_ends), prepend=np.int32(0)))
+            chunk = runs.values
+        self._chunks.append(chunk)
+
+    def finish(self) -> Column:
+        column = Column.of(self._chunks)
+        self._chunks.clear()
+        if not self._lengths:
+            return column
+        return Column(column.values, np.repeat(column.index, np.concatenate(self._lengths)))
+
+
+def build(batches: Iterable[Sequence[Texts]], width: int) -> list[Column]:
+    builders = [ColumnBuilder() for _ in range(width)]
+    for batch in batches:
+        for builder, chunk in zip(builders, batch, strict=True):
+            builder.add(chunk)
+    return [builder.finish() for builder in builders]
+
+
+class Table(ABC):
+    """Rows of text, counted from 0, with any titles and header among them."""
+
+    name: str
+    head: list[list[str]]  # the first rows
+    named = False  # the first row is known to be the header
+
+    @abstractmethod
+    def read(self, positions: Sequence[int], start: int, width: int) -> list[Column]:
+        """The columns at `positions` from row `start` on, then any that lie past `width`."""
+
+    @abstractmethod
+    def place(self, row: int) -> str:
+        """Where a user finds the row: "line 7"."""
+
+    def is_numeric(self, position: int) -> bool:
+        """Whether the column stores numbers, which have lost any outer zeros."""
+        return False
+
+    def error(self, problem: str, row: int | None = None) -> InputError:
+        place = "" if row is None else f", {self.place(row)}"
+        return InputError(f"{self.name}{place}: {problem}")
+
+
+@dataclass
+class Grid(Table):
+    """A table whose container keeps its columns apart."""
+
+    name: str
+    head: list[list[str]]
+    column: Callable[[int], tuple[Iterable[Texts], bool]]  # its chunks, and whether it is numeric
+    locate: Callable[[int], str]
+    named: bool = True
+
+    def __post_init__(self) -> None:
+        self._numeric: dict[int, bool] = {}
+
+    def read(self, positions: Sequence[int], start: int, width: int) -> list[Column]:
+        columns = []
+        for position in positions:
+            chunks, self._numeric[position] = self.column(position)
+            (column,) = build(([chunk] for chunk in chunks), 1)
+            if start > self.named:
+                column = Column(column.values, column.index[start - self.named :]).compact()
+            columns.append(column)
+        return columns
+
+    def place(self, row: int) -> str:
+        return self.locate(row)
+
+    def is_numeric(self, position: int) -> bool:
+        return self._numeric[position]
