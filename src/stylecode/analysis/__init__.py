@@ -1,0 +1,1 @@
+"""Code sets to results. Nothing here reads a file or prints."""

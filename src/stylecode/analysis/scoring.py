@@ -1,0 +1,207 @@
+"""How good one coder is, and how that stands beside a second human team.
+
+The headline is sample F1, the mean over encounters. Micro pools the counts. Macro is the plain mean
+over codes, and gets no interval: its percentile interval is biased enough to miss its own estimate.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from stylecode import arrays, codesets
+from stylecode.analysis import statistics
+from stylecode.analysis.ceiling import ceiling_of
+from stylecode.analysis.counts import Counts, Scores, Tally, by_encounter, tallies
+from stylecode.analysis.interval import Interval
+from stylecode.analysis.statistics import mean
+from stylecode.arrays import Ints, Mask
+from stylecode.codesets import CodeSets
+from stylecode.errors import InputError, counted
+from stylecode.result import Note, Result, Row, flat
+
+MacroOver = Literal["either", "gold"]
+Columns = dict[str, list[Any]]
+
+
+@dataclass(frozen=True)
+class Second:
+    """The human scale. From a known Jaccard alone, `encounters` and `f1` are None."""
+
+    encounters: int | None
+    jaccard: float
+    ceiling: float
+    f1: float | None
+    system_f1: float | None
+    gap: float | None  # how far the system is under `f1`, or without that under the ceiling
+    interval: Interval = field(default_factory=Interval)  # of `f1`
+    system_interval: Interval = field(default_factory=Interval)
+    gap_interval: Interval = field(default_factory=Interval)
+
+
+@dataclass(frozen=True)
+class Shared:
+    """The score without the encounters that the predictions lack."""
+
+    encounters: int
+    f1: float | None
+
+
+@dataclass(frozen=True)
+class Sizes:
+    gold: float
+    pred: float
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    encounters: int
+    f1: float
+    interval: Interval
+    micro_f1: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Detail:
+    gold: CodeSets
+    pred: CodeSets
+    scored: Mask
+    by_encounter: Tally
+    by_code: Tally
+
+
+@dataclass(frozen=True, kw_only=True)
+class Score(Result):
+    name: str
+    encounters: int
+    sample: Scores
+    interval: Interval  # of sample F1
+    micro: Scores
+    macro: Scores
+    counts: Counts
+    exact_match: float
+    codes_per_encounter: Sizes
+    shared: Shared | None
+    second: Second | None
+    by: str | None = None
+    groups: tuple[Group, ...] = ()
+    detail: Detail = field(repr=False, compare=False)
+
+    def rows(self) -> list[Row]:
+        if not self.groups:
+            return super().rows()
+        total = Group("total", self.encounters, self.sample.f1 or 0, self.interval, self.micro.f1)
+        rows = [flat(group) | {"is_total": False} for group in self.groups]
+        return [*rows, flat(total) | {"is_total": True}]
+
+    def per_encounter(self) -> Columns:
+        """Columns with one entry for each encounter, by id."""
+        gold, pred = self.detail.gold, self.detail.pred
+        chosen = arrays.order(gold.ids)
+        chosen = chosen[self.detail.scored[chosen]]
+        return {
+            "encounter_id": arrays.take(gold.ids, chosen).to_pylist(),
+            **_columns(self.detail.by_encounter[chosen]),
+            "missed": arrays.take((gold - pred).joined(), chosen).to_pylist(),
+            "extra": arrays.take((pred - gold).joined(), chosen).to_pylist(),
+        }
+
+    def per_code(self) -> Columns:
+        """Columns with one entry for each code on either side."""
+        used = np.flatnonzero(self.detail.by_code.both)
+        codes = [self.detail.gold.codes[i] for i in used.tolist()]
+        return {"code": codes, **_columns(self.detail.by_code[used])}
+
+
+def _columns(tally: Tally) -> Columns:
+    counts = {"tp": tally.tp, "fp": tally.pred - tally.tp, "fn": tally.gold - tally.tp}
+    scores = {key: getattr(tally, key) for key in ("precision", "recall", "f1", "jaccard")}
+    return {key: values.tolist() for key, values in (counts | scores).items()}
+
+
+def score(gold: CodeSets, pred: CodeSets, macro_over: MacroOver = "either") -> Score:
+    everywhere, by_code = tallies(gold, pred)
+    scored, notes = scorable(gold, pred)
+    tally, answered = everywhere[scored], pred.seen[scored]
+    counts = tally.counts()
+    shared = tally[answered]
+    return Score(
+        name=pred.name,
+        encounters=len(tally),
+        sample=tally.means(),
+        interval=statistics.interval(tally.f1),
+        micro=counts.scores(),
+        macro=by_code[(by_code.gold if macro_over == "gold" else by_code.both) > 0].means(),
+        counts=counts,
+        exact_match=mean(tally.tp == tally.union),
+        codes_per_encounter=Sizes(mean(tally.gold), mean(tally.pred)),
+        shared=None if answered.all() else Shared(len(shared), shared.means().f1),
+        second=None,
+        detail=Detail(gold, pred, scored, everywhere, by_code),
+        notes=notes,
+    ).signed(macro_over=macro_over, **statistics.SETTINGS)
+
+
+def scorable(*codings: CodeSets) -> tuple[Mask, tuple[Note, ...]]:
+    """All encounters but those that a code list emptied on every side, and a note on those."""
+    emptied = codesets.emptied(*codings)
+    if emptied.all():
+        raise InputError("No encounter has a code on the --codes list. Check the list.")
+    count = int(emptied.sum())
+    message = f"{counted(count, 'encounter')} with no code on the code list left out."
+    return ~emptied, (Note("emptied", count, message),) if count else ()
+
+
+def double_coded(gold: CodeSets, second: CodeSets) -> Mask:
+    both: Mask = gold.seen & second.seen & ~codesets.emptied(gold, second)
+    if not both.any():
+        raise InputError(f"{gold.name} and {second.name} have no encounter left in common.")
+    return both
+
+
+def human_scale(result: Score, second: CodeSets | None, jaccard: float | None) -> Second | None:
+    if second is not None:
+        return _beside_team(result, second)
+    if jaccard is None:
+        return None
+    ceiling, f1 = ceiling_of(jaccard), result.sample.f1
+    gap = None if f1 is None else ceiling - f1
+    return Second(None, jaccard, ceiling, None, f1, gap, system_interval=result.interval)
+
+
+def _beside_team(result: Score, second: CodeSets) -> Second:
+    """The system and the second team against gold, on the encounters that both teams coded."""
+    detail = result.detail
+    both = double_coded(detail.gold, second)
+    team = by_encounter(detail.gold, second)[both]
+    system = detail.by_encounter[both & detail.scored]
+    jaccard, f1 = mean(team.jaccard), mean(team.f1)
+    system_f1 = mean(system.f1) if len(system) else None
+    paired = len(system) == len(team)
+    return Second(
+        encounters=len(team),
+        jaccard=jaccard,
+        ceiling=ceiling_of(jaccard),
+        f1=f1,
+        system_f1=system_f1,
+        gap=None if system_f1 is None else f1 - system_f1,
+        interval=statistics.interval(team.f1),
+        system_interval=statistics.interval(system.f1),
+        gap_interval=statistics.interval(team.f1 - system.f1) if paired else Interval(),
+    )
+
+
+def by_group(result: Score, names: list[str], group: Ints) -> tuple[Group, ...]:
+    """The score within each group. Weighted by their encounters, they give the total."""
+    scored = np.flatnonzero(result.detail.scored)
+    scored = scored[np.argsort(group[scored], kind="stable")]
+    ends = np.cumsum(np.bincount(group[scored], minlength=len(names)))
+    groups = []
+    for name, members in zip(names, np.split(scored, ends[:-1]), strict=True):
+        if len(tally := result.detail.by_encounter[members]):
+            interval, micro = statistics.interval(tally.f1), tally.counts().scores()
+            groups.append(Group(name or "(blank)", len(tally), mean(tally.f1), interval, micro.f1))
+    return tuple(sorted(groups, key=lambda each: each.name))

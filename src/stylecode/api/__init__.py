@@ -1,0 +1,1 @@
+"""The public functions. Each loads its inputs and calls one analysis."""

@@ -1,0 +1,49 @@
+"""`pool`."""
+
+from collections import Counter
+from dataclasses import replace
+
+from stylecode.analysis import pooling
+from stylecode.analysis.counts import Counts
+from stylecode.analysis.pooling import Part, Pool
+from stylecode.errors import InputError, quoted
+from stylecode.inputs.scores import Entry, read_entries
+from stylecode.options import Source
+from stylecode.result import Note, settings_of
+
+# The settings that change what a sample F1 means.
+_MUST_MATCH = ("level", "codes", "encounters", "threshold", "top_k")
+
+
+def pool(*sources: Source) -> Pool:
+    """The encounter-weighted mean of `score` results, or of tables of names, sizes and scores."""
+    if not sources:
+        raise InputError("Give at least one result or table to pool.")
+    entries: list[Entry] = []
+    notes: list[Note] = []
+    for i, source in enumerate(sources, 1):
+        found, said = read_entries(source, f"set {i}")
+        entries += found
+        notes += said
+    name, times = Counter(entry.name for entry in entries).most_common(1)[0]
+    if times > 1:
+        raise InputError(f"The set {quoted(name)} is given {times} times. Give each set once.")
+
+    signed = [(e.name, settings_of(e.signature)) for e in entries if e.signature is not None]
+    common = {key: signed[0][1].get(key) for key in _MUST_MATCH} if signed else {}
+    for name, settings in signed:
+        for key, value in common.items():
+            if settings.get(key) != value:
+                raise InputError(
+                    f"{signed[0][0]} has {key}:{value} and {name} has {key}:{settings.get(key)}, "
+                    "so their scores are not comparable. Score them with the same options."
+                )
+    if unsigned := signed and len(entries) - len(signed):
+        message = f"{unsigned} of the sets have no signature, so their settings were not checked."
+        notes.append(Note("unsigned", unsigned, message))
+
+    result = pooling.pool([Part(e.name, e.encounters, e.score) for e in entries])
+    counts = [entry.counts for entry in entries if entry.counts]
+    if len(counts) == len(entries):
+        result = replace(result, micro_f1=Counts(*map(sum, zip(*counts, strict=True))).scores().f1)
+    return result.noting(*notes).signed(**common)
