@@ -1,0 +1,102 @@
+"""A model scores each encounter on the rubric, and the scores are averaged into a profile."""
+
+import os
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+from typing import Unpack
+
+from stylecode import icd10cm, scale
+from stylecode.errors import InputError, counted
+from stylecode.experiment.client import Client, Endpoint
+from stylecode.experiment.corpus import Corpus, read_corpus
+from stylecode.experiment.prompting import BadReply, Prompts, answer
+from stylecode.experiment.style import (
+    Profile,
+    Rubric,
+    Scores,
+    load_profile,
+    load_rubric,
+    profile_of,
+)
+from stylecode.inputs import files
+from stylecode.options import Options, Source
+from stylecode.outputs import Target
+from stylecode.result import Note
+
+
+def profile(
+    file: Source,
+    *,
+    notes: Source = None,
+    note_column: str | None = None,
+    endpoint: str | None = None,
+    model: str | None = None,
+    concurrency: int | None = None,
+    limit: int | None = None,
+    rubric: str | os.PathLike[str] | None = None,
+    replies: Target = "stylecode-replies",
+    **options: Unpack[Options],
+) -> Profile:
+    """Have a model profile a coding from its `notes`. Without notes, `file` is a YAML profile."""
+    chosen = load_rubric(rubric)
+    if notes is None:
+        if not files.is_path(file) or Path(file).suffix.lower() not in (".yaml", ".yml"):
+            raise InputError("Give a YAML profile, or a file of codes with --notes NOTES.")
+        return load_profile(Path(file), chosen)
+    corpus = read_corpus(file, notes, note_column, options).first(limit)
+    client = Client(Endpoint().overridden(endpoint, model, concurrency), Path(replies))
+    work = partial(score_encounter, client, Prompts(), chosen, corpus)
+    scored = client.each("Profiling", work, list(corpus.codes))
+    return averaged(corpus.name, chosen, scored, model).based_on(corpus.basis)
+
+
+def prompt(prompts: Prompts, rubric: Rubric, corpus: Corpus, key: str) -> str:
+    codes = {code: icd10cm.description(code, corpus.systems) for code in corpus.codes[key]}
+    dimensions = rubric.applying(*corpus.has(key))
+    return prompts.fill("profile", note=corpus.notes[key], codes=codes, dimensions=dimensions)
+
+
+def score_encounter(
+    client: Client, prompts: Prompts, rubric: Rubric, corpus: Corpus, key: str
+) -> Scores:
+    asked = rubric.applying(*corpus.has(key))
+    if not asked:
+        return {}
+    return client.ask(prompt(prompts, rubric, corpus, key), partial(_scores_in, asked))
+
+
+def _scores_in(asked: Collection[str], reply: str) -> Scores:
+    given = answer(reply, "scores")
+    if not isinstance(given, dict) or not all(key in given for key in asked):
+        raise BadReply("unparseable: a dimension has no score")
+    scores = {key: scale.number(given[key]) for key in asked if given[key] is not None}
+    if not scores or not all(1 <= score <= 5 for score in scores.values()):
+        raise BadReply("unparseable: the scores are not from 1 to 5")
+    return scores
+
+
+def averaged(
+    name: str, rubric: Rubric, scored: Iterable[Scores | BadReply], model: str | None
+) -> Profile:
+    """A dimension that no encounter speaks of stays unset."""
+    scored = list(scored)
+    good = [each for each in scored if not isinstance(each, BadReply)]
+    means = {
+        key: round(fmean(values), 2)
+        for key in rubric.dimensions
+        if (values := [score for each in good if (score := each.get(key)) is not None])
+    }
+    reasons = Counter(str(each) for each in scored if isinstance(each, BadReply))
+    notes = tuple(
+        Note("failed", count, f"{counted(count, 'encounter')} not profiled ({reason}).")
+        for reason, count in sorted(reasons.items())
+    )
+    result = profile_of(name, rubric, means)
+    result = replace(
+        result, model=model, encounters=len(good), failures=reasons.total(), notes=notes
+    )
+    return result.signed(model=model, rubric=rubric.name)

@@ -1,0 +1,115 @@
+"""The rubric, and a profile: a site's level on each of its dimensions."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+import yaml
+from pydantic import Field
+
+from stylecode import config
+from stylecode.config import Model
+from stylecode.errors import InputError
+from stylecode.result import Input, Result, Row, flat
+
+Scores = Mapping[str, float | None]
+
+
+class Dimension(Model):
+    name: str
+    name_from: Literal["paper", "reconstruction"] = "reconstruction"
+    codes: Literal["icd", "cpt"]
+    question: str
+    levels: list[str] = Field(min_length=5, max_length=5)
+
+
+class Rubric(Model):
+    name: str
+    dimensions: dict[str, Dimension] = Field(min_length=1)
+
+    def applying(self, icd: bool, cpt: bool) -> dict[str, Dimension]:
+        return {k: d for k, d in self.dimensions.items() if (cpt if d.codes == "cpt" else icd)}
+
+
+class _Stored(Model):
+    version: Literal["1"] = "1"
+    name: str | None = None
+    rubric: str | None = None
+    model: str | None = None
+    encounters: int | None = None
+    failures: int = 0
+    scores: dict[str, Annotated[float, Field(ge=1, le=5)]] = Field(min_length=1)
+
+
+@dataclass(frozen=True)
+class Setting:
+    key: str
+    name: str
+    question: str
+    score: float | None
+    level: int | None  # the nearest
+    rule: str  # that level's description
+
+
+@dataclass(frozen=True, kw_only=True)
+class Profile(Result):
+    name: str
+    rubric: str
+    dimensions: tuple[Setting, ...]
+    model: str | None = None  # the one that labelled the encounters
+    encounters: int | None = None
+    failures: int = 0
+
+    def rows(self) -> list[Row]:
+        return list(map(flat, self.dimensions))
+
+    def block(self) -> str:
+        """The profile as a coder's prompt has it."""
+        lines = [
+            f"{each.name}: {each.score:.3g} of 5. {each.question} {each.rule}"
+            for each in self.dimensions
+            if each.score is not None
+        ]
+        return "\n".join(["<coding_style>", *lines, "</coding_style>"])
+
+    def to_yaml(self) -> str:
+        about = {
+            key: getattr(self, key) for key in ("name", "rubric", "model", "encounters", "failures")
+        }
+        scores = {each.key: each.score for each in self.dimensions}
+        stored = {"version": 1, **{k: v for k, v in about.items() if v}, "scores": scores}
+        return yaml.safe_dump(stored, sort_keys=False, allow_unicode=True)
+
+
+def load_rubric(path: str | os.PathLike[str] | None, beside: Path = Path()) -> Rubric:
+    return config.read(config.find(path, beside) if path else config.bundled("rubric"), Rubric)
+
+
+def profile_of(name: str, rubric: Rubric, scores: Scores) -> Profile:
+    settings = []
+    for key, dimension in rubric.dimensions.items():
+        score = scores.get(key)
+        level = None if score is None else int(score + 0.5)
+        rule = dimension.levels[level - 1] if level else ""
+        settings.append(Setting(key, dimension.name, dimension.question, score, level, rule))
+    return Profile(name=name, rubric=rubric.name, dimensions=tuple(settings))
+
+
+def load_profile(path: Path, rubric: Rubric) -> Profile:
+    stored = config.read(path, _Stored)
+    if stored.rubric not in (None, rubric.name):
+        raise InputError(f"{path}: its rubric is {stored.rubric!r}. Give that one with --rubric.")
+    if strange := stored.scores.keys() - rubric.dimensions.keys():
+        known = ", ".join(rubric.dimensions)
+        raise InputError(f"{path}: scores.{min(strange)}: no such key. The rubric has: {known}.")
+    return Profile(
+        name=stored.name or path.stem,
+        rubric=rubric.name,
+        dimensions=profile_of("", rubric, stored.scores).dimensions,
+        model=stored.model,
+        encounters=stored.encounters,
+        failures=stored.failures,
+        inputs=(Input("profile", str(path), "", (), 0),),
+    )
