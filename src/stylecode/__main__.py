@@ -1,0 +1,3 @@
+from stylecode.cli import run
+
+run()

@@ -1,0 +1,84 @@
+"""The audit worksheet, as xlsx or CSV. Its text survives a spreadsheet, and none of it can run."""
+
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+from stylecode import outputs, progress
+from stylecode.analysis.audit import Worksheet
+from stylecode.api.auditing import load_teams, to_judge
+from stylecode.errors import InputError
+from stylecode.options import Options, Source
+from stylecode.outputs import Target
+from stylecode.render.formats import as_csv
+
+MAX_SHEET_ROWS = 1_048_575
+_MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+# What a spreadsheet leaves alone: short whole numbers, and words that are no date or truth value.
+_is_kept = re.compile(
+    rf"(?i)[1-9]\d{{0,10}}$|(?!(?:{_MONTH})[a-z]*\W*\d|true$|false$)[^\W\d]|$"
+).match
+
+
+def worksheet(
+    a: Source, b: Source, output: Target | None = None, **options: Unpack[Options]
+) -> Worksheet:
+    """List each (encounter, code) of two codings for auditors to judge, without its team.
+
+    `output` is a new .xlsx or .csv file. Without it, see the result's `to_frame()`.
+    """
+    if output is not None:
+        if Path(output).suffix.lower() not in (".xlsx", ".csv"):
+            raise InputError(f"{output}: a worksheet's name ends in .xlsx or .csv.")
+        if Path(output).exists():
+            raise InputError(f"{output}: it exists, and may hold verdicts. Choose a new name.")
+    result = to_judge(load_teams(a, b, options))
+    if output is None:
+        return result
+    as_xlsx = Path(output).suffix.lower() == ".xlsx"
+    if as_xlsx and result.codes > MAX_SHEET_ROWS:
+        raise InputError(
+            f"{output}: {result.codes:,} codes are more than a sheet's {MAX_SHEET_ROWS:,} rows. "
+            "Write .csv, or audit a sample with --encounters FILE."
+        )
+    columns = result.columns()
+    outputs.write_new({Path(output): _xlsx(columns) if as_xlsx else _csv(columns)})
+    return replace(result, path=str(output))
+
+
+def _csv(columns: dict[str, list[str]]) -> bytes:
+    """An apostrophe keeps 0389 and 3E03305 from becoming numbers. `split` takes it off again."""
+    guarded = []
+    for name, cells in columns.items():
+        risky = set() if name == "description" else {c for c in set(cells) if not _is_kept(c)}
+        guarded.append(
+            [f"'{cell}" if cell in risky else cell for cell in cells] if risky else cells
+        )
+    rows: Sequence[Sequence[str]] = [list(columns), *zip(*guarded, strict=True)]
+    return as_csv(rows).encode("utf-8-sig")
+
+
+def _xlsx(columns: dict[str, list[str]]) -> bytes:
+    import xlsxwriter
+
+    data, height = io.BytesIO(), len(columns["code"])
+    with xlsxwriter.Workbook(data, {"constant_memory": True}) as book:
+        sheet, text = book.add_worksheet("audit"), book.add_format({"num_format": "@"})
+        for position, width in enumerate((20, 12, 80, 12)):
+            sheet.set_column(position, position, width, text)
+        sheet.write_row(0, 0, list(columns), book.add_format({"bold": True, "bottom": 1}))
+        for row, cells in enumerate(zip(*columns.values(), strict=True), 1):
+            if row % 10_000 == 0:
+                progress.step("Writing the sheet", row, height)
+            for position, cell in enumerate(cells):
+                if cell:
+                    sheet.write_string(row, position, cell, text)
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, height, 3)
+        hint = "yes if the note supports this code, even if you would not assign it; no if not"
+        choices = {"validate": "list", "source": ["yes", "no"], "show_error": False}
+        sheet.data_validation(1, 3, max(height, 1), 3, choices | {"input_message": hint})
+    return data.getvalue()
