@@ -1,11 +1,13 @@
-"""Arrays between numpy and Arrow.
+"""Arrays between numpy and Arrow, and a few operations on them.
 
 Arrow's own conversions (`to_numpy`, `pa.array`, a Python scalar as an argument) import pandas,
 which takes longer than scoring 100,000 encounters. These go through the buffers instead.
 """
 
-from collections.abc import Sequence
-from typing import Any, TypeAlias, cast
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +18,12 @@ Ints: TypeAlias = NDArray[np.signedinteger[Any]]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 Texts: TypeAlias = pa.Array
+_T = TypeVar("_T")
+_U = TypeVar("_U")
+
+# Long arrays are worked through in blocks that fit the processor's cache. Fresh memory for a
+# whole temporary array costs more than the arithmetic on it.
+BLOCK = 1 << 16
 
 
 def ints(array: pa.Array) -> Ints:
@@ -72,14 +80,26 @@ def first_few(values: Texts, chosen: Mask, limit: int = 3) -> list[str]:
 
 def spans(starts: Ints, lengths: Ints) -> Ints:
     """The ranges start..start+length, one after another."""
-    before = np.cumsum(lengths) - lengths
+    before = (np.cumsum(lengths) - lengths).astype(starts.dtype)
     index: Ints = np.repeat(starts - before, lengths)
-    index += np.arange(len(index))
+    index += np.arange(len(index), dtype=index.dtype)
     return index
 
 
 def distinct(ordered: Ints) -> Ints:
-    """A sorted array without its repeats."""
-    new = np.ones(len(ordered), np.bool_)
-    np.not_equal(ordered[1:], ordered[:-1], out=new[1:])
-    return ordered if new.all() else ordered[new]
+    """A sorted array without its repeats. It takes over the memory of `ordered`."""
+    end = min(1, len(ordered))
+    for start in range(1, len(ordered), BLOCK):
+        block = ordered[start - 1 : start + BLOCK]
+        new = block[1:][block[1:] != block[:-1]]
+        ordered[end : end + len(new)] = new
+        end += len(new)
+    return ordered[:end]
+
+
+def in_parallel(work: Callable[[_T], _U], items: Sequence[_T]) -> list[_U]:
+    """Arrow and numpy release the interpreter, so threads use every core."""
+    if len(items) < 2:
+        return list(map(work, items))
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+        return list(pool.map(work, items))

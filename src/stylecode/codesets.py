@@ -9,28 +9,28 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from stylecode import arrays
-from stylecode.arrays import Ints, Mask, Texts
+from stylecode.arrays import BLOCK, Ints, Mask, Texts
 from stylecode.codes import Systems
-
-# Long arrays are worked through in blocks that fit the processor's cache.
-_BLOCK = 1 << 16
 
 
 def _bits(codes: Sequence[str]) -> int:
     return len(codes).bit_length()
 
 
+def key_type(ids: Texts, codes: Sequence[str]) -> type[np.int32] | type[np.int64]:
+    """The narrowest that holds every key."""
+    return np.int32 if (len(ids) + 1) << _bits(codes) < 2**31 else np.int64
+
+
 def pack(ids: Texts, codes: Sequence[str], encounter: Ints, code: Ints) -> Ints:
-    """Keys for rows of (encounter, code), in the narrowest type that holds them."""
-    fits = (len(ids) + 1) << _bits(codes) < 2**31
-    keys = np.left_shift(encounter, _bits(codes), dtype=np.int32 if fits else np.int64)
+    """Keys for rows of (encounter, code). Where either is -1, the key is negative."""
+    keys = np.left_shift(encounter, _bits(codes), dtype=key_type(ids, codes))
     keys |= code
     return keys
 
@@ -69,7 +69,7 @@ class CodeSets:
     @cached_property
     def _tallies(self) -> tuple[Ints, Ints]:
         sizes, frequencies = np.zeros(len(self), np.int64), np.zeros(len(self.codes), np.int64)
-        step = max(_BLOCK, 4 * len(self.codes))
+        step = max(BLOCK, 4 * len(self.codes))
         for start in range(0, len(self.keys), step):
             block = self.having(self.keys[start : start + step])
             encounter = block.encounter
@@ -86,15 +86,15 @@ class CodeSets:
         return self.having(self.keys[chosen])
 
     def __and__(self, other: CodeSets) -> CodeSets:
-        edges = self.keys[_BLOCK::_BLOCK]
-        mine = [0, *range(_BLOCK, len(self.keys), _BLOCK), len(self.keys)]
-        theirs = [0, *np.searchsorted(other.keys, edges), len(other.keys)]
-        common = []
-        for (a, b), (c, d) in zip(pairwise(mine), pairwise(theirs), strict=True):
-            both = np.concatenate([self.keys[a:b], other.keys[c:d]])
+        mine = np.split(self.keys, range(BLOCK, len(self.keys), BLOCK))
+        theirs = np.split(other.keys, np.searchsorted(other.keys, self.keys[BLOCK::BLOCK]))
+
+        def common(block: int) -> Ints:
+            both = np.concatenate([mine[block], theirs[block]])
             both.sort()
-            common.append(both[1:].compress(both[1:] == both[:-1]))
-        return self.having(np.concatenate(common))
+            return both[1:].compress(both[1:] == both[:-1])
+
+        return self.having(np.concatenate(arrays.in_parallel(common, range(len(mine)))))
 
     def __or__(self, other: CodeSets) -> CodeSets:
         return self.having(arrays.distinct(np.sort(np.concatenate([self.keys, other.keys]))))

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pyarrow as pa
 
 from stylecode import arrays, icd10cm
 from stylecode.analysis import statistics
 from stylecode.analysis.agreement import top
 from stylecode.analysis.counts import Tally
-from stylecode.analysis.scoring import Columns
 from stylecode.analysis.shares import (
     Auditors,
     Disputed,
@@ -34,23 +34,28 @@ class Worksheet(Result):
     path: str | None = None
     listed: CodeSets = field(repr=False, compare=False)
 
-    def columns(self) -> Columns:
-        """The sheet, by id and code. Nothing in it tells which team chose a code."""
+    def sheet(self) -> pa.Table:
+        """By id and code. Nothing in it tells which team chose a code."""
         listed = self.listed
         by_id = arrays.order(listed.ids)
         sizes = listed.sizes[by_id]
         code = listed.code[arrays.spans((np.cumsum(listed.sizes) - listed.sizes)[by_id], sizes)]
         said = [icd10cm.description(each, listed.systems) for each in listed.codes]
-        return {
-            "encounter_id": np.array(listed.ids.to_pylist(), object)[by_id].repeat(sizes).tolist(),
-            "code": np.array(listed.codes, object)[code].tolist(),
-            "description": np.array(said, object)[code].tolist(),
-            "verdict": [""] * len(code),
+        columns = {
+            "encounter_id": (listed.ids, np.repeat(by_id, sizes)),
+            "code": (arrays.texts(listed.codes), code),
+            "description": (arrays.texts(said), code),
+            "verdict": (arrays.texts([""]), np.zeros_like(code)),
         }
+        return pa.table(
+            {
+                name: pa.DictionaryArray.from_arrays(arrays.arrow(index), values)
+                for name, (values, index) in columns.items()
+            }
+        )
 
     def rows(self) -> list[Row]:
-        columns = self.columns()
-        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        return list(self.sheet().to_pylist())
 
 
 def worksheet(a: CodeSets, b: CodeSets) -> Worksheet:

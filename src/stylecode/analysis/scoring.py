@@ -7,9 +7,10 @@ over codes, and gets no interval: its percentile interval is biased enough to mi
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
+import pyarrow as pa
 
 from stylecode import arrays, codesets
 from stylecode.analysis import statistics
@@ -22,8 +23,10 @@ from stylecode.codesets import CodeSets
 from stylecode.errors import InputError, counted
 from stylecode.result import Note, Result, Row, flat
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 MacroOver = Literal["either", "gold"]
-Columns = dict[str, list[Any]]
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,17 @@ class Detail:
     by_encounter: Tally
     by_code: Tally
 
+    def encounters(self) -> pa.Table:
+        gold, pred = self.gold, self.pred
+        chosen = arrays.order(gold.ids)
+        wrong = {"missed": (gold - pred).joined(), "extra": (pred - gold).joined()}
+        table = pa.table({"encounter_id": gold.ids, **_columns(self.by_encounter), **wrong})
+        return table.take(arrays.arrow(chosen[self.scored[chosen]]))
+
+    def codes(self) -> pa.Table:
+        table = pa.table({"code": arrays.texts(self.gold.codes), **_columns(self.by_code)})
+        return table.take(arrays.arrow(np.flatnonzero(self.by_code.both)))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Score(Result):
@@ -97,29 +111,19 @@ class Score(Result):
         rows = [flat(group) | {"is_total": False} for group in self.groups]
         return [*rows, flat(total) | {"is_total": True}]
 
-    def per_encounter(self) -> Columns:
-        """Columns with one entry for each encounter, by id."""
-        gold, pred = self.detail.gold, self.detail.pred
-        chosen = arrays.order(gold.ids)
-        chosen = chosen[self.detail.scored[chosen]]
-        return {
-            "encounter_id": arrays.take(gold.ids, chosen).to_pylist(),
-            **_columns(self.detail.by_encounter[chosen]),
-            "missed": arrays.take((gold - pred).joined(), chosen).to_pylist(),
-            "extra": arrays.take((pred - gold).joined(), chosen).to_pylist(),
-        }
+    def per_encounter(self) -> pd.DataFrame:
+        """Each encounter's counts, scores, and missed and extra codes, by id."""
+        return self.detail.encounters().to_pandas()
 
-    def per_code(self) -> Columns:
-        """Columns with one entry for each code on either side."""
-        used = np.flatnonzero(self.detail.by_code.both)
-        codes = [self.detail.gold.codes[i] for i in used.tolist()]
-        return {"code": codes, **_columns(self.detail.by_code[used])}
+    def per_code(self) -> pd.DataFrame:
+        """The counts and scores of each code on either side."""
+        return self.detail.codes().to_pandas()
 
 
-def _columns(tally: Tally) -> Columns:
+def _columns(tally: Tally) -> dict[str, pa.Array]:
     counts = {"tp": tally.tp, "fp": tally.pred - tally.tp, "fn": tally.gold - tally.tp}
     scores = {key: getattr(tally, key) for key in ("precision", "recall", "f1", "jaccard")}
-    return {key: values.tolist() for key, values in (counts | scores).items()}
+    return {key: arrays.arrow(values) for key, values in (counts | scores).items()}
 
 
 def score(gold: CodeSets, pred: CodeSets, macro_over: MacroOver = "either") -> Score:

@@ -35,7 +35,7 @@ class Gate:
 class Outcome:
     result: Result
     gates: list[Gate] = field(default_factory=list)
-    files: dict[str, str] = field(default_factory=dict)  # further outputs, by path
+    files: dict[str, str | bytes] = field(default_factory=dict)  # further outputs, by path
 
 
 def at_least(what: str, value: float | None, typed: str | None) -> list[Gate]:

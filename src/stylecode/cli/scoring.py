@@ -8,7 +8,6 @@ import stylecode
 from stylecode.cli import options
 from stylecode.cli.common import READ, WRITTEN, Outcome, at_least, at_most, command
 from stylecode.errors import InputError
-from stylecode.render.formats import as_csv
 from stylecode.result import Result
 
 
@@ -52,12 +51,10 @@ def score(
     if second := result.second:
         what = f"the gap to the {'ceiling' if second.f1 is None else 'second team'}"
         gates += at_most(what, second.gap, max_gap)
-    files = {}
-    for path, detail in ((per_encounter, result.per_encounter), (per_code, result.per_code)):
-        if path:
-            columns = detail()
-            files[path] = as_csv([list(columns), *zip(*columns.values(), strict=True)])
-    return Outcome(result, gates, files)
+    from stylecode.render.bulk import as_csv
+
+    details = ((per_encounter, result.detail.encounters), (per_code, result.detail.codes))
+    return Outcome(result, gates, {path: as_csv(table()) for path, table in details if path})
 
 
 @command(

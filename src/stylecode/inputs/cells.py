@@ -19,6 +19,7 @@ from stylecode.inputs.table import MAX_CELL, TOO_LONG, Column
 
 MISSING = r"n/?a|n\.a\.?|#n/a|<na>|nan|null|\(null\)|none|nil|\\n|no codes?|\(blank\)"
 _EMPTY = rf"(?i)^[\s;,|.?\[\](){{}}'\"–—-]*(?:{MISSING})?[\s;,|.\[\](){{}}'\"]*$"  # noqa: RUF001
+_is_empty = re.compile(_EMPTY).match
 _PUNCTUATION = ";,|[](){}'\""
 _TO_WORDS = bytes.maketrans(
     _PUNCTUATION.encode() + b"abcdefghijklmnopqrstuvwxyz",
@@ -43,7 +44,7 @@ class CellError(Exception):
 
 
 def is_empty(cell: str) -> bool:
-    return len(cell) < 100 and bool(re.match(_EMPTY, cell))
+    return not cell or (len(cell) < 100 and bool(_is_empty(cell)))
 
 
 def empty(cells: Texts) -> Mask:
@@ -67,10 +68,10 @@ class Lists:
             ):
                 return Column(self.codes.values, column.index), slice(None)
             return self.codes.where(column.index), slice(None)
-        rows = np.flatnonzero((self.lengths > 0)[column.index])
+        rows = np.flatnonzero((self.lengths > 0)[column.index]).astype(np.int32)
         cells = column.index[rows]
-        starts = (np.cumsum(self.lengths) - self.lengths)[cells]
-        if self.lengths.max() <= 1:
+        starts = (np.cumsum(self.lengths) - self.lengths).astype(np.int32)[cells]
+        if self.lengths.max(initial=0) <= 1:
             return self.codes.where(starts), rows
         lengths = self.lengths[cells]
         return self.codes.where(arrays.spans(starts, lengths)), np.repeat(rows, lengths)
@@ -81,7 +82,7 @@ def split(cells: Texts) -> Lists:
     if too_long.any():
         raise CellError(TOO_LONG, int(too_long.argmax()))
     words = pc.ascii_split_whitespace(_translated(cells))
-    codes = Column.of([words.flatten()])
+    codes = Column.of(words.flatten())
     is_code = arrays.matching(codes.values, f"^{ANY_CODE}$")
     ends = arrays.ints(words.offsets)
     if is_code.all():

@@ -145,9 +145,9 @@ class _Reader:
         numeric = self._check_numbers()
 
         codes, entries = lists.of(cell)
-        rows = (
-            entries if len(cell.index) == height else np.arange(len(cell.index))[entries] % height
-        )
+        rows = entries
+        if len(cell.index) > height:  # several columns, one under another
+            rows = np.tile(np.arange(height, dtype=np.int32), len(self.columns["code"]))[entries]
 
         used_columns = [p for p in self.code_at if frame.header[p] or frame.sample(p)]
         described = Input(
@@ -289,7 +289,7 @@ def _stacked(parts: Sequence[Column]) -> Column:
     """Columns one under another."""
     if len(parts) == 1:
         return parts[0]
-    merged = Column.of([pa.concat_arrays([part.values for part in parts])])
+    merged = Column.of(pa.concat_arrays([part.values for part in parts]))
     starts = np.cumsum([0, *(len(part.values) for part in parts)])
     index = [merged.index[start:][part.index] for start, part in zip(starts, parts, strict=False)]
     return Column(merged.values, np.concatenate(index))

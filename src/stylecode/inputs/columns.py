@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from stylecode.arrays import Ints
@@ -21,11 +21,14 @@ class Frame:
     start: int  # the first row of data
     has_header: bool
     flag: str = ""  # what stands before a name in this input's options, such as "pred="
+    _samples: dict[int, list[str]] = field(default_factory=dict, init=False)
 
     def sample(self, position: int) -> list[str]:
         """The first cells of a column, less the empty ones."""
-        rows = self.table.head[self.start :]
-        return [r[position] for r in rows if position < len(r) and not cells.is_empty(r[position])]
+        if position not in self._samples:
+            column = (row[position] for row in self.table.head[self.start :] if position < len(row))
+            self._samples[position] = [cell for cell in column if not cells.is_empty(cell)]
+        return self._samples[position]
 
     def label(self, position: int) -> str:
         return self.header[position] or f"column {position + 1}"
@@ -177,7 +180,7 @@ def _either(frame: Frame, positions: Sequence[int]) -> str:
 
 def _is_coded(frame: Frame, position: int, pattern: str = "") -> bool:
     """Whether most of a column's first cells are codes, and match the pattern."""
-    sample = frame.sample(position)[:50]
+    sample = frame.sample(position)[:25]
     hits = sum(names.looks_like_codes(c) and bool(re.search(pattern, c.upper())) for c in sample)
     return hits > len(sample) / 2
 
@@ -206,7 +209,7 @@ def code_columns(frame: Frame, ids: Sequence[int], wanted: Sequence[str] = ()) -
         named = sorted({*empty, *coded, *rivals} - set(wordy)) or named
         named = named if any(frame.sample(p) for p in named) else _codes_by_content(frame, ids, "")
     families, slots = zip(*(names.family_and_slot(header[p], header) for p in named), strict=True)
-    lists = sum(any(re.search(r"\w[;,|] ?\w", cell) for cell in frame.sample(p)) for p in named)
+    lists = sum(bool(re.search(r"\w[;,|] ?\w", "\n".join(frame.sample(p)))) for p in named)
     numbered_lists = lists > 1 and all(slot.isdigit() for slot in slots)
     if len(set(families)) > 1 or len(set(slots)) < len(slots) or numbered_lists:
         leaders = dict(zip(families[::-1], named[::-1], strict=True))

@@ -5,7 +5,6 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from mmap import mmap
 
 import numpy as np
 import pyarrow as pa
@@ -15,11 +14,9 @@ from stylecode import arrays
 from stylecode.arrays import Texts
 from stylecode.errors import InputError
 from stylecode.inputs import names
-from stylecode.inputs.table import HEAD_ROWS, MAX_CELL, TOO_LONG, Column, Table, build
+from stylecode.inputs.table import HEAD_ROWS, MAX_CELL, TOO_LONG, Bytes, Column, Table, build
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
-
-Bytes = bytes | mmap
 
 
 class Delimited(Table):

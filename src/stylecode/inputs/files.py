@@ -13,8 +13,8 @@ import pyarrow as pa
 
 from stylecode.errors import InputError, quoted
 from stylecode.inputs import frames, names, records
-from stylecode.inputs.delimited import Bytes, Delimited
-from stylecode.inputs.table import Table
+from stylecode.inputs.delimited import Delimited
+from stylecode.inputs.table import Bytes, Table
 from stylecode.options import Source
 
 _SPREADSHEETS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -126,7 +126,8 @@ def _from_file(name: str, data: Bytes) -> Mapping[str, Table]:
         return {"": frames.from_feather(name, pa.py_buffer(data))}
     data = to_utf8(name, data)
     if records.is_json(name, data[:4096]):
-        return {"": records.from_json(name, str(data, "utf-8"))}
+        flat = frames.from_flat_json_lines(name, data)
+        return {"": flat or records.from_json(name, str(data, "utf-8"))}
     return {"": Delimited(name, data)}
 
 

@@ -1,8 +1,10 @@
-"""Parquet, Feather and DataFrames as a table."""
+"""Parquet, Feather, DataFrames and flat JSON Lines as a table, by way of Arrow."""
 
+import json
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import Any
 
 import pyarrow as pa
@@ -12,7 +14,7 @@ from stylecode import arrays
 from stylecode.arrays import Texts
 from stylecode.errors import InputError
 from stylecode.inputs import names, records
-from stylecode.inputs.table import HEAD_ROWS, Grid, Table
+from stylecode.inputs.table import HEAD_ROWS, MAX_CELL, Bytes, Grid, Table
 
 Reader = Callable[[], tuple[Iterable[Texts], bool]]
 Leaf = tuple[str, list[str], Reader]  # a column's name, its first cells, and how to read it all
@@ -35,9 +37,34 @@ def from_feather(name: str, data: pa.Buffer) -> Table:
     return from_arrow(name, pa.ipc.open_file(data).read_all())
 
 
-def from_arrow(name: str, table: pa.Table) -> Table:
+def from_arrow(name: str, table: pa.Table) -> Grid:
     columns = zip(table.column_names, table.columns, strict=True)
     return _grid(name, (_arrow_leaves(key, column) for key, column in columns))
+
+
+def from_flat_json_lines(name: str, data: Bytes) -> Table | None:
+    """Arrow reads lines that all have the first one's plain fields. None for any other JSON."""
+    import pyarrow.json
+
+    types = {str: pa.string(), int: pa.int64(), list: pa.list_(pa.string())}
+    try:
+        first = json.loads(data[: min(data.find(b"\n", 0), MAX_CELL)])
+        schema = pa.schema(
+            {key: types.get(type(value), pa.string()) for key, value in first.items()}
+        )
+        table = pyarrow.json.read_json(
+            pa.BufferReader(data),
+            pyarrow.json.ReadOptions(use_threads=False),
+            pyarrow.json.ParseOptions(schema, unexpected_field_behavior="error"),
+        )
+    except (ValueError, AttributeError):
+        return None
+
+    def locate(row: int) -> str:
+        lines = (i for i, line in enumerate(data[:].splitlines(), 1) if line.strip())
+        return f"line {next(islice(lines, row - 1, None), row)}"
+
+    return replace(from_arrow(name, table), locate=locate) if len(table) > 1 else None
 
 
 def from_pandas(name: str, frame: Any) -> Table:
@@ -60,7 +87,7 @@ def from_pandas(name: str, frame: Any) -> Table:
     return _grid(name, (leaves(str(key), series) for key, series in frame.items()))
 
 
-def _grid(name: str, columns: Iterable[list[Leaf]]) -> Table:
+def _grid(name: str, columns: Iterable[list[Leaf]]) -> Grid:
     leaves = [leaf for column in columns for leaf in column]
     tops = [[key.replace("__index_level_0__", ""), *top] for key, top, _ in leaves]
     head = [list(row) for row in zip_longest(*tops, fillvalue="")]

@@ -27,7 +27,7 @@ def read_ids(
     if len(parts) > 1:
         pieces = [_tidy(part, frame, notes).expanded() for part in parts]
         joined = pc.binary_join_element_wise(*pieces, arrays.text("/"))
-        ids = Column.of([pc.replace_substring_regex(joined, "^/.*|.*/$", "")])
+        ids = Column.of(pc.replace_substring_regex(joined, "^/.*|.*/$", ""))
     header = re.escape(frame.header[positions[0]]).replace("\\ ", " ")
     if _all_plain(ids, header):
         return ids, None, notes

@@ -1,17 +1,15 @@
 """Inputs and options to aligned code sets, with an account of all that was done to them."""
 
 import hashlib
-import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar, get_args
+from typing import get_args
 
 import numpy as np
 
 from stylecode import arrays, codesets, progress, scale
-from stylecode.arrays import Ints
+from stylecode.arrays import Ints, in_parallel
 from stylecode.codes import Level, System
 from stylecode.codesets import CodeSets
 from stylecode.errors import InputError, counted, some
@@ -22,9 +20,6 @@ from stylecode.inputs.table import Column
 from stylecode.inputs.vocabulary import Vocabulary, pin_versions, resolve
 from stylecode.options import Choice, Options, Source
 from stylecode.result import Note, Result
-
-_T = TypeVar("_T")
-_U = TypeVar("_U")
 
 
 @dataclass(frozen=True)
@@ -110,12 +105,6 @@ def align(codings: Sequence[Coding], options: Options, scope: Scope) -> Loaded:
     return Loaded(sets, basis, _groups(codings[0], coverage.places[0], len(coverage.ids)))
 
 
-def in_parallel(work: Callable[[_T], _U], items: Iterable[_T]) -> list[_U]:
-    """Arrow and numpy release the interpreter, so threads use every core."""
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-        return list(pool.map(work, items))
-
-
 def _requests(sources: Sequence[tuple[str, Source]], options: Options) -> list[Request]:
     if unknown := options.keys() - Options.__annotations__.keys():
         known = ", ".join(Options.__annotations__)
@@ -176,10 +165,12 @@ def _keys(
     coding: Coding, ids: arrays.Texts, place: Ints, vocabulary: Vocabulary, i: int
 ) -> tuple[Ints, int]:
     """A coding's sorted keys, and how many of its entries were repeats."""
-    encounter, code = coding.ids.index, vocabulary.places[i][coding.codes.index]
-    if not np.array_equal(place, np.arange(len(place))):
-        encounter = place[encounter]
-    keys = codesets.pack(ids, vocabulary.codes, encounter, code)
+    keys = np.empty(len(coding.ids.index), codesets.key_type(ids, vocabulary.codes))
+    for start in range(0, len(keys), arrays.BLOCK):
+        block = slice(start, start + arrays.BLOCK)
+        encounter = place.take(coding.ids.index[block])
+        code = vocabulary.places[i].take(coding.codes.index[block])
+        keys[block] = codesets.pack(ids, vocabulary.codes, encounter, code)
     keys.sort()
     keys = keys[np.searchsorted(keys, keys.dtype.type(0)) :]  # encounter -1 does not count
     once = arrays.distinct(keys)

@@ -39,6 +39,7 @@ _ABOUT_SUFFIX = "desc|description|version|type|name|text|title|date|count"
 _SCORE = r"scores?|probs?|proba|probability|probabilities|conf|confidences?|logits?|likelihood"
 
 
+@lru_cache(4096)
 def squashed(name: str) -> str:
     """ "Visit #" as "visitno"."""
     return re.sub("[^a-z0-9]", "", unicodedata.normalize("NFKD", name).lower().replace("#", "no"))
@@ -145,8 +146,9 @@ _holds_code = re.compile(rf"(?<![^\s;,|\[({{'\"]){ANY_CODE}\.?(?![^\s;,|/:\])}}'
 def looks_like_codes(cell: str) -> bool:
     """Whether a cell starts with a code, give or take a bracket or a bullet."""
     found = _holds_code(cell[:60].upper())
-    lead = cell[: found.start()] if found else ""
-    return bool(found) and not re.search("[A-Za-z]{3}", re.sub(r"\w+[(_]|code", "", lead))
+    if not found or not found.start():
+        return bool(found)
+    return not re.search("[A-Za-z]{3}", re.sub(r"\w+[(_]|code", "", cell[: found.start()]))
 
 
 def header_merit(row: Sequence[str]) -> int:

@@ -19,7 +19,7 @@ def read_scores(frame: Frame, column: Column, lengths: Ints, rows: Ints) -> Floa
     """
     listed = pc.replace_substring_regex(column.values, r"[;|\[\]()]|, |(\.[0-9]+),", r"\1 ")
     words = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(listed))
-    distinct = Column.of([words.flatten()])
+    distinct = Column.of(words.flatten())
     values = np.array(
         [
             _TRUTH.get(word.lower(), number(word) / (100 if "%" in word else 1))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from mmap import mmap
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +15,7 @@ from stylecode import arrays
 from stylecode.arrays import Ints, Mask, Texts
 from stylecode.errors import InputError
 
+Bytes = bytes | mmap
 HEAD_ROWS = 200
 MAX_CELL = 1_000_000  # characters; the whole of ICD-10-CM in one cell is 650,000
 TOO_LONG = f"a cell has more than {MAX_CELL:,} characters, the limit. Check the file's quotes."
@@ -27,18 +29,13 @@ class Column:
     index: Ints
 
     @classmethod
-    def of(cls, chunks: Iterable[Texts]) -> Column:
-        chunked = pa.chunked_array(list(chunks), pa.string())
-        encoded = chunked.dictionary_encode(null_encoding="encode").chunks
-        if not encoded:
-            return cls(arrays.texts([]), np.zeros(0, np.int32))
-        index = np.concatenate([arrays.ints(chunk.indices) for chunk in encoded])
-        values = encoded[-1].dictionary
-        return cls(values.fill_null(arrays.text("")) if values.null_count else values, index)
+    def of(cls, cells: Texts) -> Column:
+        values, index = _encoded([cells])
+        return cls(values, index[0] if index else np.zeros(0, np.int32))
 
     def recoded(self, values: Texts) -> Column:
         """With these values for the old ones. Those that are now equal merge."""
-        merged = Column.of([values])
+        merged = Column.of(values)
         return Column(merged.values, merged.index[self.index])
 
     def where(self, rows: Mask | Ints | slice) -> Column:
@@ -66,10 +63,16 @@ class Column:
 
 
 class ColumnBuilder:
-    """Collects a column chunk by chunk. An id fills many rows running, and is then kept once."""
+    """Collects a column chunk by chunk, never holding much of its text.
+
+    An id that fills many rows running is looked up once for the run.
+    """
 
     def __init__(self) -> None:
-        self._chunks: list[Texts] = []
+        self._values = arrays.texts([])
+        self._waiting: list[Texts] = []
+        self._count = 0
+        self._index: list[Ints] = [np.zeros(0, np.int32)]
         self._lengths: list[Ints] = []
         self._has_runs: bool | None = None
 
@@ -81,14 +84,34 @@ class ColumnBuilder:
             runs = pc.run_end_encode(chunk)
             self._lengths.append(np.diff(arrays.ints(runs.run_ends), prepend=np.int32(0)))
             chunk = runs.values
-        self._chunks.append(chunk)
+        self._waiting.append(chunk)
+        self._count += len(chunk)
+        if not self._has_runs and self._count > max(1 << 18, 32 * len(self._values)):
+            self._encode()
+
+    def _encode(self) -> None:
+        """The values so far go first, so that they keep their numbers."""
+        known = len(self._values)
+        self._values, index = _encoded([self._values, *self._waiting])
+        self._index += index[bool(known) :]
+        self._waiting, self._count = [], 0
 
     def finish(self) -> Column:
-        column = Column.of(self._chunks)
-        self._chunks.clear()
-        if not self._lengths:
-            return column
-        return Column(column.values, np.repeat(column.index, np.concatenate(self._lengths)))
+        self._encode()
+        index = np.concatenate(self._index)
+        self._index.clear()
+        if self._lengths:
+            index = np.repeat(index, np.concatenate(self._lengths))
+        values = self._values
+        return Column(values.fill_null(arrays.text("")) if values.null_count else values, index)
+
+
+def _encoded(chunks: Sequence[Texts]) -> tuple[Texts, list[Ints]]:
+    """The distinct values, and an index into them for each chunk that is not empty."""
+    chunked = pa.chunked_array([chunk for chunk in chunks if len(chunk)], pa.string())
+    encoded = chunked.dictionary_encode(null_encoding="encode").chunks
+    values = encoded[-1].dictionary if encoded else arrays.texts([])
+    return values, [arrays.ints(chunk.indices) for chunk in encoded]
 
 
 def build(batches: Iterable[Sequence[Texts]], width: int) -> list[Column]:

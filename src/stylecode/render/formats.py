@@ -15,6 +15,7 @@ from stylecode.result import Result
 
 FORMATS = ("text", "json", "csv", "markdown", "latex")
 WIDTH = 100
+FORMULA = r"^ *[-=+@\t\r]"  # in CSV, an apostrophe goes before what a spreadsheet would run
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _LATEX = str.maketrans(
     {
@@ -42,7 +43,7 @@ def formatted(result: Result, format: str = "text") -> str:
         }
         rows = [row | basis for row in result.rows()] or [basis]
         header = list(dict.fromkeys(key for row in rows for key in row))
-        return as_csv([header, *([row.get(key) for key in header] for row in rows)])
+        return _csv([header, *([row.get(key) for key in header] for row in rows)])
     if format not in _WRITERS:
         raise InputError(f"format must be one of {', '.join(FORMATS)}.")
     return "\n\n".join(map(_WRITERS[format], [*view(result), footer(result)])) + "\n"
@@ -73,12 +74,10 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
-def as_csv(rows: Iterable[Sequence[object]]) -> str:
-    """An apostrophe goes before text that a spreadsheet would run."""
-    runs = ("=", "+", "-", "@", "\t", "\r")
+def _csv(rows: Iterable[Sequence[object]]) -> str:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(
-        [f"'{c}" if isinstance(c, str) and c.lstrip(" ").startswith(runs) else c for c in row]
+        [f"'{cell}" if isinstance(cell, str) and re.match(FORMULA, cell) else cell for cell in row]
         for row in rows
     )
     return text.getvalue()

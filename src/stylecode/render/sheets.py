@@ -1,26 +1,26 @@
 """The audit worksheet, as xlsx or CSV. Its text survives a spreadsheet, and none of it can run."""
 
+import codecs
 import io
-import re
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-from stylecode import outputs, progress
+import pyarrow as pa
+
+from stylecode import arrays, outputs, progress
 from stylecode.analysis.audit import Worksheet
 from stylecode.api.auditing import load_teams, to_judge
+from stylecode.arrays import Mask, Texts
 from stylecode.errors import InputError
 from stylecode.options import Options, Source
 from stylecode.outputs import Target
-from stylecode.render.formats import as_csv
+from stylecode.render.bulk import as_csv
 
 MAX_SHEET_ROWS = 1_048_575
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-# What a spreadsheet leaves alone: short whole numbers, and words that are no date or truth value.
-_is_kept = re.compile(
-    rf"(?i)[1-9]\d{{0,10}}$|(?!(?:{_MONTH})[a-z]*\W*\d|true$|false$)[^\W\d]|$"
-).match
+# What a spreadsheet would take for a number, a date or a truth value.
+_CONVERTED = rf"(?i)^[^\pL]|^(?:{_MONTH})[a-z]*\W*\d|^(?:true|false)$"
 
 
 def worksheet(
@@ -44,27 +44,22 @@ def worksheet(
             f"{output}: {result.codes:,} codes are more than a sheet's {MAX_SHEET_ROWS:,} rows. "
             "Write .csv, or audit a sample with --encounters FILE."
         )
-    columns = result.columns()
-    outputs.write_new({Path(output): _xlsx(columns) if as_xlsx else _csv(columns)})
+    sheet = result.sheet()
+    data = _xlsx(sheet) if as_xlsx else codecs.BOM_UTF8 + as_csv(sheet, _would_change)
+    outputs.write_new({Path(output): data})
     return replace(result, path=str(output))
 
 
-def _csv(columns: dict[str, list[str]]) -> bytes:
-    """An apostrophe keeps 0389 and 3E03305 from becoming numbers. `split` takes it off again."""
-    guarded = []
-    for name, cells in columns.items():
-        risky = set() if name == "description" else {c for c in set(cells) if not _is_kept(c)}
-        guarded.append(
-            [f"'{cell}" if cell in risky else cell for cell in cells] if risky else cells
-        )
-    rows: Sequence[Sequence[str]] = [list(columns), *zip(*guarded, strict=True)]
-    return as_csv(rows).encode("utf-8-sig")
+def _would_change(cells: Texts) -> Mask:
+    """Such as 0389 and 3E03305, but not 1001. `split` takes their apostrophe off again."""
+    return arrays.matching(cells, _CONVERTED) & ~arrays.matching(cells, r"^[1-9]\d{0,10}$")
 
 
-def _xlsx(columns: dict[str, list[str]]) -> bytes:
+def _xlsx(table: pa.Table) -> bytes:
     import xlsxwriter
 
-    data, height = io.BytesIO(), len(columns["code"])
+    columns = {name: table[name].cast(pa.string()).to_pylist() for name in table.column_names}
+    data, height = io.BytesIO(), len(table)
     with xlsxwriter.Workbook(data, {"constant_memory": True}) as book:
         sheet, text = book.add_worksheet("audit"), book.add_format({"num_format": "@"})
         for position, width in enumerate((20, 12, 80, 12)):

@@ -1,0 +1,34 @@
+"""Long tables as CSV: the detail of a score, and worksheets."""
+
+from collections.abc import Callable
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from stylecode import arrays
+from stylecode.arrays import Mask, Texts
+from stylecode.render.formats import FORMULA
+
+
+def is_formula(cells: Texts) -> Mask:
+    return arrays.matching(cells, FORMULA)
+
+
+def as_csv(table: pa.Table, is_at_risk: Callable[[Texts], Mask] = is_formula) -> bytes:
+    """An apostrophe goes before text that a spreadsheet would run or change."""
+
+    def guarded(cells: pa.Array) -> pa.Array:
+        if pa.types.is_dictionary(cells.type):
+            return pa.DictionaryArray.from_arrays(cells.indices, guarded(cells.dictionary))
+        if not pa.types.is_string(cells.type):
+            return cells
+        marks = arrays.take(arrays.texts(["", "'"]), is_at_risk(cells).astype("int8"))
+        return pc.binary_join_element_wise(marks, cells, arrays.text(""))
+
+    columns = [guarded(column.combine_chunks()) for column in table.columns]
+    sink = pa.BufferOutputStream()
+    sink.write(",".join(table.column_names).encode() + b"\n")
+    options = pyarrow.csv.WriteOptions(include_header=False)
+    pyarrow.csv.write_csv(pa.table(columns, table.column_names), sink, options)
+    return bytes(sink.getvalue())
