@@ -138,7 +138,7 @@ def split(
         ),
         auditors=_auditors(audit, names, ayes, noes) if len(names) > 1 else None,
         errors=audit.frequent(rejected),
-        upheld_disagreements=audit.frequent(~rejected & ~audit.in_both),
+        upheld_disagreements=audit.frequent(~audit.in_both & (upheld > 0)[listed.encounter]),
         notes=tuple(notes),
     ).signed(**statistics.SETTINGS)
 

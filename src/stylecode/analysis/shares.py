@@ -82,7 +82,7 @@ class Split(Result):
     teams: tuple[Team, ...] = ()
     auditors: Auditors | None = None
     errors: tuple[Frequent, ...] = ()
-    upheld_disagreements: tuple[Frequent, ...] = ()
+    upheld_disagreements: tuple[Frequent, ...] = ()  # in encounters with no error
 
 
 def error_share(before: float, after: float) -> float | None:
