@@ -33,7 +33,7 @@ test-lowest: .venv/.base
 
 # Needs a model server and the ACI notes: see docs/experiments.md.
 test-live: .venv/.dev
-	$(BIN)/pytest -m live
+	$(BIN)/pytest -m live -s
 
 bench: .venv/.bench
 	$(BIN)/python -m compileall -q src

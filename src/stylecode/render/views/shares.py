@@ -51,7 +51,7 @@ def details(result: Split) -> Iterator[Block]:
         yield "For training, the most frequent errors:"
         yield _frequent(result, result.errors, ["only_a", "only_b", "both"])
     if result.upheld_disagreements:
-        yield "For a guideline, the most frequent upheld disagreements, in encounters with no error:"
+        yield "For a guideline, the most frequent upheld disagreements in encounters with no error:"
         yield _frequent(result, result.upheld_disagreements, ["only_a", "only_b"])
 
 

@@ -1,0 +1,132 @@
+import csv
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+from conftest import A, B, refusal, run, run_json, said, write
+from nltk.metrics import AnnotationTask
+from pytest import approx
+
+from stylecode import split, worksheet
+
+# An extra code that is wrong, a miscode, a matter of style, and agreement.
+OURS = {"1": "I10 R05.9", "2": "G56.02", "3": "I10 Z23", "4": "J06.9"}
+THEIRS = {"1": "I10", "2": "G56.01", "3": "I10", "4": "J06.9"}
+ROWS = [("1", "I10"), ("1", "R05.9"), ("2", "G56.01"), ("2", "G56.02")]
+ROWS += [("3", "I10"), ("3", "Z23"), ("4", "J06.9")]
+WRONG = {"R05.9", "G56.01"}
+
+
+def sheet(wrong=WRONG, words=("yes", "no"), who=""):
+    return "".join(f"{key},{code},{words[code in wrong]}{who}\n" for key, code in ROWS)
+
+
+def teams():
+    return write("a.json", OURS), write("b.json", THEIRS)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [("yes", "no"), ("Y", " n "), ("1", "0"), ("TRUE", "False"), ("defensible", "Rejected")],
+)
+def test_three_parts(words):
+    """Jaccards of 1/2, 0, 1/2, 1 become 1, 0, 1/2, 1."""
+    result = split(OURS, THEIRS, audit=write("s.csv", "id,code,verdict\n" + sheet(words=words)))
+    assert (result.jaccard_before, result.jaccard_after) == (1 / 2, 5 / 8)
+    assert (result.error_share, result.residual_share, result.upheld_share) == (1 / 4, 1 / 2, 1 / 4)
+    assert (result.style_share, result.ceiling_before) == approx((3 / 4, 2 / 3))
+    assert (result.disputed.codes, result.disputed.rejected, result.disputed.upheld) == (4, 2, 2)
+    assert [(team.codes, team.rejected) for team in result.teams] == [(6, 1), (4, 1)]
+    assert {each.code for each in result.errors} == WRONG
+    assert [each.code for each in result.upheld_disagreements] == ["Z23"]
+
+
+VOTES = {"P": WRONG, "Q": {"R05.9", "Z23"}}
+
+
+def by_column():
+    rows = "".join(sheet(wrong, who=f",{who}") for who, wrong in VOTES.items())
+    return [write("s.csv", "id,code,verdict,Auditor\n" + rows)]
+
+
+def by_file():
+    return [write(f"{who}.csv", "id,code,verdict\n" + sheet(wrong)) for who, wrong in VOTES.items()]
+
+
+def by_sheet():
+    with pd.ExcelWriter("s.xlsx", engine="openpyxl") as book:
+        for path in by_file():
+            pd.read_csv(path).to_excel(book, sheet_name=path.stem, index=False)
+    return ["s.xlsx"]
+
+
+def side_by_side():
+    p, q = map(pd.read_csv, by_file())
+    return [p.rename(columns={"verdict": "Auditor 1"}).assign(**{"Auditor 2": q.verdict})]
+
+
+@pytest.mark.parametrize("layout", [by_column, by_file, by_sheet, side_by_side])
+def test_several_auditors(layout):
+    result = split(OURS, THEIRS, audit=layout())
+    auditors = result.auditors
+    assert (result.disputed.rejected, auditors.ties, auditors.agreement) == (1, 2, approx(5 / 7))
+    assert (auditors.strictest.error_share, auditors.most_lenient.error_share) == (1 / 2, 1 / 4)
+    data = [(who, row, row[1] in wrong) for who, wrong in VOTES.items() for row in ROWS]
+    assert auditors.alpha == approx(AnnotationTask(data).alpha())
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        (sheet().replace("Z23,yes", "Z23,maybe"), "line 7: 'maybe' is not a verdict"),
+        (sheet().replace("Z23,yes", "Z23,"), "line 7: 1 code without a verdict ('Z23' in '3')"),
+        (sheet().replace("3,Z23,yes\n", ""), "('Z23' in '3'). They have no row"),
+        (sheet() + "1,i10,no\n", "line 9: this verdict contradicts"),
+    ],
+)
+def test_faults_in_a_sheet_have_their_row(rows, words):
+    audit = write("s.csv", "id,code,verdict\n" + rows)
+    assert words in refusal("split", *teams(), "--audit", audit)
+
+
+def test_from_two_figures():
+    result = run_json("split", "--before", "0.73", "--after", "77%")
+    assert (result["error_share"], result["style_share"]) == approx((4 / 27, 23 / 27))
+    text = said("split", "--before", "0.73", "--after", "0.77")
+    assert all(part in text for part in ("14.8%", "85.2%", "low estimate"))
+    assert "negative" in said("split", "--before", "0.8", "--after", "0.7")
+    assert "undefined" in said("split", "--before", "1", "--after", "1")
+
+
+def test_a_worksheet_hides_the_team():
+    ours, theirs = worksheet(OURS, THEIRS).to_frame(), worksheet(THEIRS, OURS).to_frame()
+    assert ours.equals(theirs)
+    assert list(zip(ours.encounter_id, ours.code, strict=True)) == ROWS
+    assert ours.iloc[0].tolist()[2:] == ["Essential (primary) hypertension", ""]
+
+
+FRAGILE = {"007": ["0389", "250.00", "3E03305"], "=1+1": ["@SUM"], "123456789012345678": ["I10"]}
+
+
+def test_fragile_text_survives_xlsx():
+    worksheet(FRAGILE, FRAGILE, "s.xlsx")
+    book = openpyxl.load_workbook("s.xlsx")
+    for key, code, _, verdict in book.active.iter_rows(min_row=2):
+        assert {(cell.data_type, cell.number_format) for cell in (key, code)} == {("s", "@")}
+        verdict.value = "no" if code.value == "250.00" else "yes"
+    book.save("s.xlsx")
+    assert [each.code for each in split(FRAGILE, FRAGILE, audit="s.xlsx").errors] == ["250.00"]
+
+
+def test_fragile_text_survives_csv():
+    worksheet(FRAGILE, FRAGILE, "s.csv")
+    _, *rows = csv.reader(Path("s.csv").read_text("utf-8-sig").splitlines())
+    assert all(cell.startswith("'") or cell == "I10" for row in rows for cell in row[:2])
+    write("s.csv", "id,code,verdict\n" + "".join(f"{key},{code},y\n" for key, code, *_ in rows))
+    assert split(FRAGILE, FRAGILE, audit="s.csv").teams[0].codes == 5
+
+
+def test_a_worksheet_is_never_overwritten():
+    run("worksheet", A, B, "-o", "s.csv")
+    assert "exists" in refusal("worksheet", A, B, "-o", "s.csv")

@@ -1,0 +1,140 @@
+"""Other people's annotations, against figures that their authors published or that were computed
+with plain Python sets, scikit-learn, SciPy or NLTK."""
+
+import csv
+
+import pytest
+from conftest import notes, refusal, said
+from pytest import approx
+
+import stylecode
+
+
+def near(value):
+    return approx(value, abs=1e-6)
+
+
+@pytest.fixture
+def y(reference):
+    return reference / "aci-y" / "code_test.csv"
+
+
+@pytest.fixture
+def m(reference):
+    return reference / "aci-m" / "codes.extract.csv"
+
+
+@pytest.fixture
+def g(reference):
+    return reference / "aci-predictions" / "gpt-5-mini.jsonl"
+
+
+@pytest.fixture
+def codiesp(reference):
+    folder = reference / "codiesp"
+    return folder / "testD.tsv", folder / "predictions_tree_search_gpt35.tsv"
+
+
+def sets(path, key):
+    found = {}
+    for row in csv.DictReader(path.read_text().splitlines()):
+        found.setdefault(row[key], set()).add(row["ICD10"])
+    return found
+
+
+def test_score(y, g):
+    result = stylecode.score(y, g)
+    assert (result.encounters, *vars(result.counts).values()) == (120, 157, 107, 90)
+    assert (result.sample.f1, result.sample.jaccard) == near((0.574237, 0.506237))
+    assert (result.interval.low, result.interval.high) == approx((0.506, 0.642), abs=0.004)
+    micro = result.micro
+    assert (micro.precision, micro.recall, micro.f1) == approx((0.595, 0.636, 0.614), abs=5e-4)
+    assert stylecode.score(y, g, level="category").sample.f1 == near(0.812219)
+
+
+def test_the_two_teams(y, m):
+    result = stylecode.agree(y, m)
+    assert (result.encounters, result.identical, result.disjoint) == (98, 58, 16)
+    assert (result.jaccard, result.f1, result.ceiling) == near((0.717104, 0.754130, 0.835248))
+    assert result.alpha == near(0.644696)
+    assert stylecode.agree(y, m, distance="jaccard").alpha == near(0.705287)
+    coarse = stylecode.agree(y, m, level="category")
+    assert (coarse.jaccard, coarse.f1) == near((0.862002, 0.888897))
+    bounds = stylecode.ceiling(y, m)
+    assert (bounds.floor, bounds.measured_f1, bounds.ceiling) == near((0.717104, 0.75413, 0.835248))
+
+
+def test_the_human_scale(y, g, m):
+    second = stylecode.score(y, g, second=m).second
+    assert (second.encounters, second.system_f1, second.f1) == near((98, 0.569456, 0.754130))
+    assert stylecode.score(m, g, shared=True).sample.f1 == near(0.544910)
+    text = said("score", y, g, "--second", m)
+    assert all(part in text for part in ("57.4 on 120", "the 98", "56.9", "75.4", "83.5"))
+
+
+def test_team_against_model(y, g, m):
+    (pair,) = stylecode.compare(y, m, g, shared=True).pairs
+    assert pair.difference == near(0.184674)
+    assert (pair.interval.low, pair.interval.high) == approx((0.095, 0.276), abs=0.005)
+    assert pair.p_value < 0.001
+
+
+def test_the_itemised_loss(y, g, m):
+    alone, beside = stylecode.explain(y, g), stylecode.explain(y, g, second=m)
+    assert (alone.loss, alone.causes["near_miss"]) == near((0.425763, 0.228916))
+    causes = [beside.causes[c] for c in ("contested_extra", "contested_missed", "near_miss")]
+    assert [beside.loss, *causes] == near([0.430544, 0.023141, 0.051458, 0.188970])
+    teams = stylecode.explain(y, m, shared=True)
+    assert (teams.loss, teams.causes["near_miss"]) == near((0.245870, 0.130782))
+
+
+def test_miscodes_are_not_shown_as_style(y, m):
+    """A made-up audit rejects every code that only the second team has."""
+    ours, theirs = sets(y, "Document ID"), sets(m, "encounter_id")
+    audit = [
+        {"id": key, "code": code, "verdict": code in ours[key]}
+        for key in ours.keys() & theirs.keys()
+        for code in ours[key] | theirs[key]
+    ]
+    result = stylecode.split(y, m, audit=audit)
+    assert (result.disputed.rejected, result.disputed.codes) == (43, 85)
+    figures = result.jaccard_after, result.error_share, result.upheld_share
+    assert figures == near((0.750850, 0.119289, 0.096187))
+    text = stylecode.formatted(result)
+    assert "88.1" not in text
+    assert "9.6" in next(line for line in text.splitlines() if line.startswith("  Style"))
+
+
+def test_drift_between_splits(reference, y):
+    result = stylecode.describe(reference / "aci-y" / "code_train.partial.csv", y)
+    found = [coding.measures["external_cause"] for coding in result.codings]
+    assert [(each.count, each.of) for each in found] == [(19, 113), (0, 247)]
+    assert [each.measure for each in result.differences if each.significant] == ["external_cause"]
+
+
+def test_codiesp(codiesp):
+    result = stylecode.score(*codiesp)
+    assert (result.encounters, *vars(result.counts).values()) == (250, 633, 3028, 2209)
+    figures = result.sample.f1, result.micro.f1, result.macro.f1
+    assert figures == near((0.172441, 0.194679, 0.086747))
+    assert stylecode.score(*codiesp, macro_over="gold").macro.f1 == near(0.171292)
+
+
+def test_codiesp_on_the_published_code_list(reference, codiesp):
+    result = stylecode.score(*codiesp, codes=reference / "codiesp" / "icd10cm-fy2021-leaves.txt")
+    micro = result.micro
+    assert (micro.precision, micro.recall, micro.f1) == approx((0.173, 0.241, 0.201), abs=5e-4)
+    assert "unlisted_codes" in notes(result)
+
+
+def test_codiesp_files_that_need_a_word_from_the_user(reference, codiesp):
+    folder = reference / "codiesp"
+    assert "-1.txt'" in refusal("score", codiesp[0], folder / "predictions_gpt_35.json")
+    assert "--code-column" in refusal("score", codiesp[0], folder / "testX.tsv")
+    result = stylecode.score(codiesp[0], folder / "testX.tsv", code_column={"pred": "3"})
+    assert result.encounters == 250
+
+
+def test_krippendorffs_example(reference):
+    result = stylecode.agree(reference / "agreement" / "krippendorff_4x12.csv")
+    assert result.alpha == near(0.743421)
