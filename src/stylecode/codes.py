@@ -53,11 +53,11 @@ _CHAPTERS = {System.ICD10: _ICD10_CHAPTERS.split(), System.ICD9: _ICD9_CHAPTERS.
 _is_icd10 = re.compile(ICD10).fullmatch
 _is_icd9_dotted = re.compile(ICD9_DOTTED).fullmatch
 _is_short_v = re.compile(r"V[0-9]{2}(?:\.?[0-9]{1,2})?").fullmatch
-_is_icd9_e = re.compile(r"E[089][0-9]{2}").fullmatch
+_is_icd9_e = re.compile(r"E[089][0-9]{2,3}").fullmatch
 _is_digits = re.compile(r"(?!99[0-4][0-9]{2})[0-9]{3,5}").fullmatch  # 990xx-994xx is CPT alone
 is_cpt = re.compile(r"[0-9]{4}[0-9FTU](?:-..)*").fullmatch
 _is_hcpcs = re.compile(r"[A-V][0-9]{4}").fullmatch
-_is_pcs = re.compile(r"[BCDFG][0-9A-Z]{6}|X[0-9][A-Z][0-9A-Z]{4}|[0-9A-Z]{6}Z").fullmatch
+_is_pcs = re.compile(r"[BDFG][0-9A-Z]{6}|X[0-9][A-Z][0-9A-Z]{4}|[0-9A-Z]{6}Z").fullmatch
 is_two_faced = re.compile(r"E[089][0-9]{3}").fullmatch  # E8342: ICD-10 E83.42, or ICD-9 E834.2
 
 
@@ -163,11 +163,16 @@ class Systems:
 
     @cached_property
     def _has_icd9(self) -> bool:
-        return System.ICD9 in self._gold_systems or any(map(_is_icd9_dotted, self.gold))
+        """No CPT code is as short as 4019."""
+        is_short = re.compile("[0-9]{3,4}").fullmatch
+        return System.ICD9 in self._gold_systems or any(
+            _is_icd9_dotted(code) or (is_short(code) and not self._has_icd10) for code in self.gold
+        )
 
     @cached_property
     def _has_icd10(self) -> bool:
-        return any(code[0] not in "EV" and _is_icd10(code) for code in self.gold)
+        shared = _is_short_v, _is_icd9_e, _is_icd9_dotted
+        return any(_is_icd10(code) and not any(test(code) for test in shared) for code in self.gold)
 
     @cached_property
     def _has_cpt(self) -> bool:
@@ -175,8 +180,15 @@ class Systems:
 
     @cached_property
     def _digits_are_icd9(self) -> bool:
-        return self._has_icd9 and not self._has_cpt
+        """Bare digits may also be CPT codes or ICD-9 procedures, which have no V or E codes."""
+        if System.ICD9 in self._gold_systems or any(map(_is_icd9_dotted, self.gold)):
+            return not self._has_cpt
+        is_lettered = (_is_short_v(code) or _is_icd9_e(code) for code in self.gold)
+        has_visits = any(is_cpt(code) and not _is_digits(code) for code in self.gold)
+        return self._has_icd9 and any(is_lettered) and not has_visits
 
     @cached_property
     def _has_hcpcs(self) -> bool:
-        return self._has_cpt and any("." in code for code in self.gold)
+        """Gold has CPT codes, and no sign that it writes diagnoses without their dot."""
+        bare = (c for c in self.gold if len(c) > 3 and "." not in c and not _is_hcpcs(c))
+        return self._has_cpt and not any(_is_icd10(c) and not _is_pcs(c) for c in bare)

@@ -23,6 +23,7 @@ class Options(TypedDict, total=False):
     shared: bool
     id_column: Choice
     code_column: Choice
+    score_column: Choice
     sheet: Choice
     threshold: float | str | None
     top_k: int | None

@@ -9,12 +9,20 @@ from stylecode.errors import InputError
 Target = str | os.PathLike[str]
 
 
+def same_file(a: object, b: object) -> bool:
+    """Whether two sources are one file, or would be. "-" is whatever standard input reads."""
+    if not (isinstance(a, str | os.PathLike) and isinstance(b, str | os.PathLike)):
+        return False
+    first, second = (Path("/dev/stdin" if each == "-" else each) for each in (a, b))
+    try:
+        return first.samefile(second) and first.is_file()
+    except OSError:
+        return first.resolve() == second.resolve()
+
+
 def refuse_inputs(target: Target, inputs: Iterable[object]) -> None:
-    path = Path(target)
-    for other in (Path(each) for each in inputs if isinstance(each, str | os.PathLike)):
-        both_exist = os.path.exists(path) and os.path.exists(other)  # noqa: PTH110
-        if path.samefile(other) if both_exist else path.resolve() == other.resolve():
-            raise InputError(f"{target}: this command already uses that file. Write to another.")
+    if any(same_file(target, other) for other in inputs):
+        raise InputError(f"{target}: this command already uses that file. Write to another.")
 
 
 def write(target: Target, content: str | bytes, *, private: bool = False) -> None:

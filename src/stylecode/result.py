@@ -75,7 +75,7 @@ class Result:
         own = self.signature.split("|")[1:]
         return replace(
             self,
-            inputs=basis.inputs,
+            inputs=basis.inputs + self.inputs,
             notes=basis.notes + self.notes,
             signature="|".join([basis.signature, *own]),
         )

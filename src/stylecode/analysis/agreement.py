@@ -80,11 +80,12 @@ def agree(codings: Sequence[CodeSets], distance: Distance = "masi") -> Agreement
     codings = codesets.select(keep, *codings)
     n, codes = len(codings[0]), codings[0].codes
     jaccard, f1, apart = np.zeros((3, n))
-    common, union = np.zeros((2, n), np.int64)
+    common, union, compared = np.zeros((3, n), np.int64)
     agreed, disputed = np.zeros((2, len(codes)), np.int64)
     pairs = []
     for a, b in combinations(codings, 2):
-        both = a.seen & b.seen
+        both = a.seen & b.seen & ~codesets.emptied(a, b)
+        compared += both
         tally, by_code = tallies(*codesets.select(both, a, b))
         jaccard[both] += tally.jaccard
         f1[both] += tally.f1
@@ -98,7 +99,7 @@ def agree(codings: Sequence[CodeSets], distance: Distance = "masi") -> Agreement
     coders = np.sum([coding.seen for coding in codings], axis=0)
     if coders.min() < 2:
         raise InputError("Agreement takes two or more coders.")
-    jaccard, f1 = (values / (coders * (coders - 1) / 2) for values in (jaccard, f1))
+    jaccard, f1 = jaccard / compared, f1 / compared
     identical, disjoint = common == union, (common == 0) & (union > 0)
     found = alpha(codings, total(2 * apart / (coders - 1)) / int(coders.sum()), distance)
     if found.sampled_pairs:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pyarrow as pa
 
-from stylecode import arrays, icd10cm
+from stylecode import arrays, codesets, icd10cm
 from stylecode.analysis import statistics
 from stylecode.analysis.agreement import top
 from stylecode.analysis.counts import Tally
@@ -31,6 +31,7 @@ from stylecode.scale import EPSILON
 class Worksheet(Result):
     encounters: int
     codes: int
+    sample: int | None
     path: str | None = None
     listed: CodeSets = field(repr=False, compare=False)
 
@@ -58,9 +59,15 @@ class Worksheet(Result):
         return list(self.sheet().to_pylist())
 
 
-def worksheet(a: CodeSets, b: CodeSets) -> Worksheet:
+def worksheet(a: CodeSets, b: CodeSets, sample: int | None = None) -> Worksheet:
+    """All the codes, or those of a seeded random sample of the encounters that have any."""
     listed = a | b
-    return Worksheet(encounters=len(listed), codes=len(listed.keys), listed=listed)
+    if sample is not None:
+        by_id = arrays.order(listed.ids)
+        drawn = np.random.default_rng(statistics.SEED).permutation(by_id[listed.sizes[by_id] > 0])
+        (listed,) = codesets.select(np.isin(np.arange(len(listed)), drawn[:sample]), listed)
+    result = Worksheet(encounters=len(listed), codes=len(listed.keys), sample=sample, listed=listed)
+    return result.signed(sample=sample)
 
 
 class _Audit:

@@ -3,19 +3,22 @@
 Each pair gets a paired sign-flip test, and Holm's correction covers all the pairs.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations
 
-from stylecode import progress
+import numpy as np
+
+from stylecode import codesets, progress
 from stylecode.analysis import statistics
 from stylecode.analysis.ceiling import ceiling_of
-from stylecode.analysis.counts import by_encounter
+from stylecode.analysis.counts import Tally, by_encounter
 from stylecode.analysis.interval import Interval
-from stylecode.analysis.scoring import double_coded, scorable
+from stylecode.analysis.scoring import Shared, double_coded, scorable, shared_score
 from stylecode.analysis.statistics import mean, total
+from stylecode.arrays import Floats, Mask
 from stylecode.codesets import CodeSets
-from stylecode.result import Result, Row, flat
+from stylecode.result import Note, Result, Row, flat
 from stylecode.scale import EPSILON
 
 SIGNIFICANCE = 0.05
@@ -28,6 +31,7 @@ class Ranked:
     f1: float
     interval: Interval
     micro_f1: float | None
+    shared: Shared | None
     drop: float  # under the first system given
 
 
@@ -44,9 +48,9 @@ class Pair:
     wins: int
     ties: int
     losses: int
-    significant: bool
-    may_be_style: bool | None  # significant, but smaller than 1 - ceiling
-    verdict: str
+    significant: bool = False
+    may_be_style: bool | None = None  # significant, but smaller than 1 - ceiling
+    verdict: str = ""
 
 
 @dataclass(frozen=True)
@@ -81,8 +85,14 @@ class Comparison(Result):
     second: Teams | None
 
     def rows(self) -> list[Row]:
-        f1 = {system.name: system.f1 for system in self.systems}
-        return [flat(pair) | {"a_f1": f1[pair.a], "b_f1": f1[pair.b]} for pair in self.pairs]
+        about = {system.name: flat(system) for system in self.systems}
+        for each in self.second.systems if self.second else ():
+            about[each.name] |= flat(each)
+        (whole,) = super().rows()
+        return [
+            flat(pair) | flat(about[pair.a], "a.") | flat(about[pair.b], "b.") | whole
+            for pair in self.pairs
+        ]
 
 
 def _ranks(scores: Sequence[float]) -> list[int]:
@@ -95,73 +105,50 @@ def compare(
     second: CodeSets | None = None,
     jaccard: float | None = None,
 ) -> Comparison:
+    """Each system's F1 is the one that `score` gives it, whatever the other systems hold."""
     keep, notes = scorable(gold, *systems)
-    everywhere = [by_encounter(gold, system) for system in systems]
-    tallies = [tally[keep] for tally in everywhere]
-    scores = [mean(tally.f1) for tally in tallies]
+    tallies = [by_encounter(gold, system) for system in systems]
+    counted = [scorable(gold, system)[0] for system in systems]
+    scores = [mean(tally.f1[own]) for tally, own in zip(tallies, counted, strict=True)]
     ranks = _ranks(scores)
     order = sorted(range(len(systems)), key=ranks.__getitem__)
-
     teams = None
     if second is not None:
-        both = double_coded(gold, second)
-        team = by_encounter(gold, second)[both]
-        jaccard = mean(team.jaccard)
-        ours = [mean(tally[both].f1) for tally in everywhere]
-        theirs = [mean(by_encounter(second, system)[both].f1) for system in systems]
-        our_ranks, their_ranks = _ranks(ours), _ranks(theirs)
-        by_team = tuple(
-            ByTeam(systems[i].name, ours[i], our_ranks[i], theirs[i], their_ranks[i]) for i in order
+        jaccard, teams = _by_team(
+            gold, second, [systems[i] for i in order], [tallies[i] for i in order]
         )
-        holds = all(
-            (x.gold_rank - y.gold_rank) * (x.second_rank - y.second_rank) >= 0
-            for x, y in combinations(by_team, 2)
-        )
-        teams = Teams(len(team), mean(team.f1), by_team, holds)
     ceiling = None if jaccard is None else ceiling_of(jaccard)
     margin = None if ceiling is None else 1 - ceiling
 
-    matches, raw, pairs = list(combinations(order, 2)), [], []
+    matches, pairs = list(combinations(order, 2)), []
     for done, (a, b) in enumerate(matches):
         progress.step("Testing pairs", done, len(matches))
-        gaps = tallies[a].f1 - tallies[b].f1
-        raw.append(statistics.p_value(total(gaps), statistics.flipped_sums(gaps)))
-    for (a, b), p, corrected in zip(matches, raw, statistics.holm(raw), strict=True):
-        gaps, difference = tallies[a].f1 - tallies[b].f1, scores[a] - scores[b]
-        significant = corrected < SIGNIFICANCE
-        may_be_style = None if margin is None else significant and difference < margin
-        verdict = f"{systems[a].name} is better" if significant else "no clear difference"
-        pairs.append(
-            Pair(
-                a=systems[a].name,
-                b=systems[b].name,
-                difference=difference,
-                interval=statistics.interval(gaps),
-                p_value=corrected,
-                uncorrected_p_value=p,
-                wins=int((gaps > 0).sum()),
-                ties=int((gaps == 0).sum()),
-                losses=int((gaps < 0).sum()),
-                significant=significant,
-                may_be_style=may_be_style,
-                verdict=verdict + (", but it may be style" if may_be_style else ""),
-            )
+        sides = [(systems[i].name, tallies[i].f1, counted[i]) for i in (a, b)]
+        pairs.append(_tested(scores[a] - scores[b], *sides))
+    corrected = statistics.holm([pair.p_value for pair in pairs])
+    if len(pairs) / (statistics.DRAWS + 1) >= SIGNIFICANCE:
+        message = "With so many systems, no pair can pass Holm's correction. Compare fewer."
+        notes += (Note("too_many_pairs", len(pairs), message),)
+    if uneven := int(np.any([keep & ~own for own in counted], axis=0).sum()):
+        message = f"The code list leaves {uneven:,} of the encounters out of only some scores."
+        notes += (Note("partly_emptied", uneven, message),)
+
+    def ranked(i: int) -> Ranked:
+        tally = tallies[i][counted[i]]
+        return Ranked(
+            name=systems[i].name,
+            rank=ranks[i],
+            f1=scores[i],
+            interval=statistics.interval(tally.f1),
+            micro_f1=tally.counts().scores().f1,
+            shared=shared_score(tally, systems[i].seen[counted[i]]),
+            drop=scores[0] - scores[i],
         )
-    ranked = (
-        Ranked(
-            systems[i].name,
-            ranks[i],
-            scores[i],
-            statistics.interval(tallies[i].f1),
-            tallies[i].counts().scores().f1,
-            scores[0] - scores[i],
-        )
-        for i in order
-    )
+
     return Comparison(
         encounters=int(keep.sum()),
-        systems=tuple(ranked),
-        pairs=tuple(pairs),
+        systems=tuple(map(ranked, order)),
+        pairs=tuple(_judged(pair, p, margin) for pair, p in zip(pairs, corrected, strict=True)),
         first=systems[0].name,
         max_drop=scores[0] - min(scores[1:]),
         jaccard=jaccard,
@@ -170,3 +157,47 @@ def compare(
         second=teams,
         notes=notes,
     ).signed(**statistics.SETTINGS)
+
+
+def _tested(difference: float, a: tuple[str, Floats, Mask], b: tuple[str, Floats, Mask]) -> Pair:
+    """Each side is a name, its F1 on each encounter, and which of those count."""
+    either = a[2] | b[2]
+    ours, theirs = (statistics.spread(f1[either], counted[either]) for _, f1, counted in (a, b))
+    gaps, leads = ours - theirs, (a[1] - b[1])[either]
+    p = statistics.p_value(total(gaps), statistics.flipped_sums(gaps))
+    wins, ties, losses = (int(each.sum()) for each in (leads > 0, leads == 0, leads < 0))
+    return Pair(a[0], b[0], difference, statistics.interval(gaps), p, p, wins, ties, losses)
+
+
+def _judged(pair: Pair, corrected: float, margin: float | None) -> Pair:
+    significant = corrected < SIGNIFICANCE
+    may_be_style = None if margin is None else significant and pair.difference < margin
+    verdict = f"{pair.a} is better" if significant else "no clear difference"
+    verdict += ", but it may be style" if may_be_style else ""
+    return replace(
+        pair, p_value=corrected, significant=significant, may_be_style=may_be_style, verdict=verdict
+    )
+
+
+def _by_team(
+    gold: CodeSets, second: CodeSets, systems: Sequence[CodeSets], against_gold: Sequence[Tally]
+) -> tuple[float, Teams]:
+    """The teams' mean Jaccard, and the systems against each team."""
+    both = double_coded(gold, second)
+
+    def scores(team: CodeSets, tallies: Iterable[Tally]) -> list[float]:
+        return [
+            tally[both & ~codesets.emptied(team, system)].means().f1 or 0
+            for system, tally in zip(systems, tallies, strict=True)
+        ]
+
+    ours = scores(gold, against_gold)
+    theirs = scores(second, (by_encounter(second, system) for system in systems))
+    names = [system.name for system in systems]
+    by_team = tuple(map(ByTeam, names, ours, _ranks(ours), theirs, _ranks(theirs)))
+    holds = all(
+        (x.gold_rank - y.gold_rank) * (x.second_rank - y.second_rank) >= 0
+        for x, y in combinations(by_team, 2)
+    )
+    team = by_encounter(gold, second)[both & ~codesets.emptied(gold, second)]
+    return mean(team.jaccard), Teams(len(team), mean(team.f1), by_team, holds)

@@ -4,8 +4,8 @@ A difference is beyond chance by a permutation test that swaps the two codings w
 they share, and shuffles the others between them. Holm's correction covers the measures of a pair.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -16,7 +16,7 @@ from stylecode.analysis.comparison import SIGNIFICANCE
 from stylecode.analysis.interval import Interval
 from stylecode.analysis.statistics import total
 from stylecode.arrays import Ints, Mask
-from stylecode.codes import System
+from stylecode.codes import KINDS, System
 from stylecode.codesets import CodeSets
 from stylecode.result import Result, Row, flat
 
@@ -72,33 +72,7 @@ class Description(Result):
 
 
 def describe(codings: Sequence[CodeSets]) -> Description:
-    codes, systems = codings[0].codes, codings[0].systems
-
-    def flags(test: Callable[[str], bool], among: Mask | None = None) -> Mask:
-        return np.array(
-            [(among is None or among[i]) and test(c) for i, c in enumerate(codes)], bool
-        )
-
-    diagnosis = flags(lambda code: systems.of(code) is not System.OTHER)
-    icd10 = flags(lambda code: systems.of(code) is System.ICD10)
-    kinds = np.array([systems.kind(code) for code in codes], str)
-    shares = {
-        **{kind: (kinds == kind, diagnosis) for kind in ("symptom", "status", "external_cause")},
-        "unspecified": (
-            flags(lambda c: "unspecified" in icd10cm.description(c).lower(), icd10),
-            icd10,
-        ),
-        "non_billable": (flags(lambda code: not icd10cm.is_billable(code), icd10), icd10),
-    }
-    sums = []
-    for coding in codings:
-        own = {"codes_per_encounter": (coding.sizes, coding.seen.astype(np.int64))}
-        code = coding.code
-        for name, (counts, among) in shares.items():
-            whole = coding if among.all() else coding.where(among[code])
-            own[name] = coding.where(counts[code]).sizes, whole.sizes
-        sums.append(own)
-
+    sums = list(map(_sums, codings))
     habits = []
     for coding, own in zip(codings, sums, strict=True):
         measures = {}
@@ -120,10 +94,35 @@ def describe(codings: Sequence[CodeSets]) -> Description:
             Difference(habits[a].name, habits[b].name, name, gap, p, p < SIGNIFICANCE)
             for (name, gap), p in zip(gaps.items(), statistics.holm(raw), strict=True)
         ]
-    edition = icd10cm.edition() if icd10.any() else None
+    edition = icd10cm.edition() if any(h.measures["unspecified"].of for h in habits) else None
     return Description(
         codings=tuple(habits), differences=tuple(differences), edition=edition
     ).signed(edition=edition, **statistics.SETTINGS)
+
+
+def _sums(coding: CodeSets) -> dict[str, tuple[Ints, Ints]]:
+    """Per encounter: each measure's count, and what it is out of. A coding is its own gold here."""
+    used = np.flatnonzero(coding.frequencies)
+    codes = [coding.codes[i] for i in used.tolist()]
+    systems, entries = replace(coding.systems, gold=codes), coding.code
+
+    def count(flags: Mask | list[bool]) -> Ints:
+        chosen = np.zeros(len(coding.codes), np.bool_)
+        chosen[used] = flags
+        return coding.sizes if np.all(flags) else coding.where(chosen[entries]).sizes
+
+    system, kinds = np.array(list(map(systems.of, codes))), list(map(systems.kind, codes))
+    diagnoses, icd10 = count(system != System.OTHER), system == System.ICD10
+    vague = np.array(
+        ["unspecified" in icd10cm.description(c, systems).lower() for c in codes], bool
+    )
+    billable = np.array(list(map(icd10cm.is_billable, codes)), bool)
+    return {
+        "codes_per_encounter": (coding.sizes, coding.seen.astype(np.int64)),
+        **{kind: (count([each == kind for each in kinds]), diagnoses) for kind in KINDS[:3]},
+        "unspecified": (count(vague), count(icd10)),
+        "non_billable": (count(icd10 & ~billable), count(icd10)),
+    }
 
 
 def _test(a: tuple[Ints, Ints], b: tuple[Ints, Ints], in_a: Mask, in_b: Mask) -> float:

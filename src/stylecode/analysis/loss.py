@@ -19,7 +19,7 @@ import numpy as np
 from stylecode import arrays, codesets, icd10cm
 from stylecode.analysis.agreement import TOP
 from stylecode.analysis.counts import by_encounter
-from stylecode.analysis.scoring import double_coded, scorable
+from stylecode.analysis.scoring import Shared, double_coded, scorable, shared_score
 from stylecode.analysis.statistics import mean
 from stylecode.arrays import Floats, Ints, Mask
 from stylecode.codes import KINDS, System
@@ -78,6 +78,7 @@ class Explanation(Result):
     encounters: int
     f1: float
     loss: float
+    shared: Shared | None
     causes: dict[str, float]
     codes: dict[str, int]  # how many unmatched codes each cause has
     has_second: bool
@@ -118,9 +119,9 @@ def explain(
     if encounter is not None:
         keep &= arrays.positions(gold.ids, arrays.texts([encounter.strip()])) == 0
     if not keep.any():
-        which = "No encounter" if encounter is None else f"No encounter {quoted(encounter)}"
         where = "gold" if second is None else "both human codings"
-        raise InputError(f"{which} is scored. Give an id that is in {where}.")
+        which = "" if encounter is None else f" with the id {quoted(encounter)}"
+        raise InputError(f"No encounter{which} is scored. It has to be in {where}.")
     gold, pred, *others = codesets.select(keep, gold, pred, *([second] if second else []))
     second = others[0] if others else None
 
@@ -136,6 +137,7 @@ def explain(
         encounters=len(gold),
         f1=mean(tally.f1),
         loss=1 - mean(tally.f1),
+        shared=shared_score(tally, pred.seen),
         causes=causes,
         codes=counts,
         has_second=second is not None,

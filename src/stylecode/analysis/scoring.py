@@ -39,6 +39,7 @@ class Second:
     f1: float | None
     system_f1: float | None
     gap: float | None  # how far the system is under `f1`, or without that under the ceiling
+    system_encounters: int | None = None  # other than `encounters` only under a code list
     interval: Interval = field(default_factory=Interval)  # of `f1`
     system_interval: Interval = field(default_factory=Interval)
     gap_interval: Interval = field(default_factory=Interval)
@@ -109,7 +110,8 @@ class Score(Result):
             return super().rows()
         total = Group("total", self.encounters, self.sample.f1 or 0, self.interval, self.micro.f1)
         rows = [flat(group) | {"is_total": False} for group in self.groups]
-        return [*rows, flat(total) | {"is_total": True}]
+        (whole,) = super().rows()
+        return [*rows, whole | flat(total) | {"is_total": True}]
 
     def per_encounter(self) -> pd.DataFrame:
         """Each encounter's counts, scores, and missed and extra codes, by id."""
@@ -131,7 +133,6 @@ def score(gold: CodeSets, pred: CodeSets, macro_over: MacroOver = "either") -> S
     scored, notes = scorable(gold, pred)
     tally, answered = everywhere[scored], pred.seen[scored]
     counts = tally.counts()
-    shared = tally[answered]
     return Score(
         name=pred.name,
         encounters=len(tally),
@@ -142,11 +143,15 @@ def score(gold: CodeSets, pred: CodeSets, macro_over: MacroOver = "either") -> S
         counts=counts,
         exact_match=mean(tally.tp == tally.union),
         codes_per_encounter=Sizes(mean(tally.gold), mean(tally.pred)),
-        shared=None if answered.all() else Shared(len(shared), shared.means().f1),
+        shared=shared_score(tally, answered),
         second=None,
         detail=Detail(gold, pred, scored, everywhere, by_code),
         notes=notes,
     ).signed(macro_over=macro_over, **statistics.SETTINGS)
+
+
+def shared_score(tally: Tally, answered: Mask) -> Shared | None:
+    return None if answered.all() else Shared(int(answered.sum()), tally[answered].means().f1)
 
 
 def scorable(*codings: CodeSets) -> tuple[Mask, tuple[Note, ...]]:
@@ -160,8 +165,9 @@ def scorable(*codings: CodeSets) -> tuple[Mask, tuple[Note, ...]]:
 
 
 def double_coded(gold: CodeSets, second: CodeSets) -> Mask:
-    both: Mask = gold.seen & second.seen & ~codesets.emptied(gold, second)
-    if not both.any():
+    """The encounters that both teams coded."""
+    both: Mask = gold.seen & second.seen
+    if not (both & ~codesets.emptied(gold, second)).any():
         raise InputError(f"{gold.name} and {second.name} have no encounter left in common.")
     return both
 
@@ -180,11 +186,16 @@ def _beside_team(result: Score, second: CodeSets) -> Second:
     """The system and the second team against gold, on the encounters that both teams coded."""
     detail = result.detail
     both = double_coded(detail.gold, second)
-    team = by_encounter(detail.gold, second)[both]
-    system = detail.by_encounter[both & detail.scored]
-    jaccard, f1 = mean(team.jaccard), mean(team.f1)
-    system_f1 = mean(system.f1) if len(system) else None
-    paired = len(system) == len(team)
+    ours, theirs = detail.scored & both, ~codesets.emptied(detail.gold, second) & both
+    everywhere = by_encounter(detail.gold, second)
+    team, system = everywhere[theirs], detail.by_encounter[ours]
+    jaccard, f1, system_f1 = mean(team.jaccard), mean(team.f1), system.means().f1
+    gap_interval = Interval()
+    if system_f1 is not None:
+        either = ours | theirs
+        lead = statistics.spread(everywhere.f1[either], theirs[either])
+        lead = lead - statistics.spread(detail.by_encounter.f1[either], ours[either])
+        gap_interval = statistics.interval(lead)
     return Second(
         encounters=len(team),
         jaccard=jaccard,
@@ -192,9 +203,10 @@ def _beside_team(result: Score, second: CodeSets) -> Second:
         f1=f1,
         system_f1=system_f1,
         gap=None if system_f1 is None else f1 - system_f1,
+        system_encounters=len(system),
         interval=statistics.interval(team.f1),
         system_interval=statistics.interval(system.f1),
-        gap_interval=statistics.interval(team.f1 - system.f1) if paired else Interval(),
+        gap_interval=gap_interval,
     )
 
 

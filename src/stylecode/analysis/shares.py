@@ -75,6 +75,7 @@ class Split(Result):
     ceiling_after: float
     error_share: float | None
     style_share: float | None
+    caution: str
     upheld_share: float | None = None
     residual_share: float | None = None
     intervals: dict[str, Interval] = field(default_factory=dict)  # by the name of the figure
@@ -90,6 +91,17 @@ def error_share(before: float, after: float) -> float | None:
     return None if 1 - before < EPSILON else (after - before) / (1 - before)
 
 
+def _caution(share: float | None) -> str:
+    if share is None:
+        return "The teams agree on every code, so the shares of their disagreement are undefined."
+    if share < -EPSILON:
+        return "The error share is negative: the audit mostly rejected codes that the teams share."
+    return (
+        "The error share is a low estimate. Removing a wrong code does not add the right one, so "
+        "where one team miscoded, the two still disagree afterwards."
+    )
+
+
 def two_way(before: float, after: float) -> Split:
     share = error_share(before, after)
     return Split(
@@ -99,4 +111,5 @@ def two_way(before: float, after: float) -> Split:
         ceiling_after=ceiling_of(after),
         error_share=share,
         style_share=None if share is None else 1 - share,
+        caution=_caution(share),
     )

@@ -31,6 +31,17 @@ def mean(values: Numbers) -> float:
     return total(values) / len(values)
 
 
+def spread(values: Floats, counted: Mask) -> Floats:
+    """Stand-ins for all the values, with the mean and sampling error of the counted ones.
+
+    Two means over somewhat different encounters can then be paired.
+    """
+    if counted.all():
+        return values
+    centre = mean(values[counted])
+    return np.where(counted, centre + (values - centre) / counted.mean(), centre)
+
+
 @dataclass(frozen=True)
 class Estimate:
     value: float | None

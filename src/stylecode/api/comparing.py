@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Unpack
 
-from stylecode import progress
+from stylecode import codesets, progress
 from stylecode.analysis import comparison, findings, loss
 from stylecode.analysis.comparison import Comparison
 from stylecode.analysis.findings import Report
 from stylecode.analysis.loss import Explanation
+from stylecode.analysis.scoring import double_coded
 from stylecode.api.auditing import audited
 from stylecode.api.scoring import cast, known_jaccard, roles
 from stylecode.errors import InputError
@@ -58,6 +59,7 @@ def gather(
     second: Source,
     jaccard: Typed | None,
     audit: Source,
+    sampled: bool,
     names: Sequence[str] | None,
     options: Options,
 ) -> Report:
@@ -74,9 +76,10 @@ def gather(
     report = report.signed(jaccard=agreement).based_on(loaded.basis)
     if audit is None:
         return report
-    # Verdicts are on whole codes, in the encounters that both teams coded.
-    scope: Options = {"encounters": options.get("encounters"), "codes": options.get("codes")}
-    scope["shared"] = True
-    split = audited(align([codings[0], codings[-1]], scope, "overlap"), audit)
-    own = [note for note in split.notes if note.kind in ("unused_verdicts", "partly_judged")]
-    return replace(report, split=split, inputs=report.inputs + split.inputs[2:]).noting(*own)
+    if not whole_codes:  # verdicts are on whole codes
+        loaded = align(codings, options | {"level": "code"}, "gold")
+    teams = loaded.sets[0], loaded.sets[-1]
+    a, b = codesets.select(double_coded(*teams), *teams)
+    split = audited(a, b, audit, sampled)
+    notes = (note for note in split.notes if note not in report.notes)
+    return replace(report, split=split, inputs=report.inputs + split.inputs).noting(*notes)

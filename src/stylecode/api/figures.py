@@ -42,6 +42,7 @@ def split(
     b: Source = None,
     *,
     audit: Source = None,
+    sampled: bool = False,
     before: Typed | None = None,
     after: Typed | None = None,
     **options: Unpack[Options],
@@ -49,7 +50,7 @@ def split(
     """Split disagreement into error and style.
 
     Give two codings and their filled `audit` (one source, or a list of them), or the mean Jaccard
-    `before` and `after` an audit.
+    `before` and `after` an audit. With `sampled`, the audit covers only some of the encounters.
     """
     given = [source is not None for source in (a, b, audit)]
     if before is not None and after is not None and not any(given):
@@ -60,7 +61,8 @@ def split(
 
     from stylecode.api.auditing import audited, load_teams
 
-    return audited(load_teams(a, b, options), audit)
+    loaded = load_teams(a, b, options)
+    return audited(loaded.sets[0], loaded.sets[1], audit, sampled).based_on(loaded.basis)
 
 
 def _refuse(options: Options) -> None:

@@ -9,6 +9,7 @@ from stylecode.analysis.pooling import Part, Pool
 from stylecode.errors import InputError, quoted
 from stylecode.inputs.scores import Entry, read_entries
 from stylecode.options import Source
+from stylecode.outputs import same_file
 from stylecode.result import Note, settings_of
 
 # The settings that change what a sample F1 means.
@@ -22,6 +23,8 @@ def pool(*sources: Source) -> Pool:
     entries: list[Entry] = []
     notes: list[Note] = []
     for i, source in enumerate(sources, 1):
+        if any(same_file(source, other) for other in sources[: i - 1]):
+            raise InputError(f"{source}: it is given 2 times. Give each set once.")
         found, said = read_entries(source, f"set {i}")
         entries += found
         notes += said

@@ -46,6 +46,7 @@ def describe(codings: tuple[str, ...], **arguments: Any) -> Result:
 @click.argument("a", type=READ)
 @click.argument("b", type=READ)
 @click.option("-o", "--output", type=WRITTEN, required=True, help="A new .xlsx or .csv file.")
+@click.option("--sample", type=int, metavar="N", help="Take N encounters at random.")
 @options.inputs
 def worksheet(**arguments: Any) -> Result:
     """List each code of teams A and B for auditors to judge, without saying whose it is.

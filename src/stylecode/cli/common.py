@@ -127,10 +127,10 @@ def _paths(kind: click.Path) -> Iterator[str]:
         if parameter.type is kind:
             value = context.params.get(parameter.name or "")
             paths = value if isinstance(value, tuple) else [value]
-            yield from (path for path in paths if path is not None and path != "-")
+            yield from (path for path in paths if path is not None)
 
 
 def _check_outputs(used: list[str]) -> None:
-    for path in _paths(WRITTEN):
+    for path in (path for path in _paths(WRITTEN) if path != "-"):
         outputs.refuse_inputs(path, used)
         used = [*used, path]

@@ -48,6 +48,7 @@ reading = together(
         "The id column. INPUT is gold, pred, second, a, b, or a file's position: 1, 2, ...",
     ),
     _choice("--code-column", "The code column. Repeat it, or give a pattern such as 'DX*'."),
+    _choice("--score-column", "The column with a score beside each code, or 'none'."),
     _choice("--sheet", "The sheet of a workbook."),
     click.option("--threshold", metavar="SCORE", help="From a ranking, keep at least this score."),
     click.option("--top-k", type=int, metavar="N", help="From a ranking, keep the best N."),
@@ -66,8 +67,11 @@ human_scale = together(
 names = click.option(
     "--name", "names", metavar="NAME", multiple=True, help="Each system's name, in their order."
 )
-audit = click.option(
-    "--audit", type=READ, multiple=True, help="A filled worksheet. Repeat it for more auditors."
+audit = together(
+    click.option(
+        "--audit", type=READ, multiple=True, help="A filled worksheet, or one per auditor."
+    ),
+    click.option("--sampled", is_flag=True, help="The audit covers only some of the encounters."),
 )
 
 

@@ -46,6 +46,8 @@ def score(
     """
     if max_gap is not None and not {"second", "jaccard"} & arguments.keys():
         raise InputError("--max-gap is a distance from human coders. Add --second or --jaccard.")
+    if "-" in (per_encounter, per_code):
+        raise InputError("Standard output is for the result. Name a file for the detail.")
     result = stylecode.score(**arguments)
     gates = at_least("sample F1", result.sample.f1, fail_under)
     if second := result.second:

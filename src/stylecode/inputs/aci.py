@@ -9,7 +9,8 @@ from pathlib import Path
 
 from stylecode import progress
 from stylecode.errors import InputError, counted, quoted
-from stylecode.inputs import columns, files
+from stylecode.inputs import files
+from stylecode.inputs.header import find_header
 from stylecode.result import Note
 
 
@@ -151,7 +152,7 @@ def _aci_m(folder: Path) -> tuple[Rows, list[Note]]:
 
 
 def _read(path: Path, *names: str) -> Iterator[tuple[str, ...]]:
-    frame = columns.find_header(files.open_table(path, ""))
+    frame = find_header(files.open_table(path, ""))
     read = frame.read_exactly([frame.find(name)[0] for name in names])
     rows = zip(*(column.stripped().expanded().to_pylist() for column in read), strict=True)
     return filter(any, rows)

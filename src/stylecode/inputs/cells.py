@@ -5,6 +5,7 @@ split in bulk. Only the others are looked at one by one.
 """
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,20 +14,28 @@ import pyarrow.compute as pc
 
 from stylecode import arrays
 from stylecode.arrays import Ints, Mask, Texts
-from stylecode.codes import ANY_CODE, CPT, ICD10
+from stylecode.codes import ANY_CODE, CPT, ICD9_DOTTED, ICD10
 from stylecode.errors import quoted
+from stylecode.inputs import names
 from stylecode.inputs.table import MAX_CELL, TOO_LONG, Column
 
-MISSING = r"n/?a|n\.a\.?|#n/a|<na>|nan|null|\(null\)|none|nil|\\n|no codes?|\(blank\)"
-_EMPTY = rf"(?i)^[\s;,|.?\[\](){{}}'\"–—-]*(?:{MISSING})?[\s;,|.\[\](){{}}'\"]*$"  # noqa: RUF001
+_MISSING = (
+    r"n/?a|na_\w+|n\.a\.?|#n/a|na[nt]|null|nil|\\n|blank|not applicable"
+    r"|(?:none|no codes?|no diagnos[ie]s)(?: (?:found|assigned|apply|applicable))?"
+)
+_EDGE = r"[\s;,|.?~<>\[\](){}'\"-]*"
+_EMPTY = f"(?i)^{_EDGE}(?:{_MISSING}|\u2013|\u2014)?{_EDGE}$"
 _is_empty = re.compile(_EMPTY).match
 _PUNCTUATION = ";,|[](){}'\""
 _TO_WORDS = bytes.maketrans(
     _PUNCTUATION.encode() + b"abcdefghijklmnopqrstuvwxyz",
     b" " * len(_PUNCTUATION) + b"ABCDEFGHIJKLMNOPQRSTUVWXYZ",
 )
+# What Python, numpy, R, Spark, spreadsheets and language models put around codes.
 _WRAPPERS = (
-    r"NP\.STR_\(|\b(?:ARRAY|SET|FROZENSET|LIST|C)\(|CHARACTER\(0\)|,? ?DTYPE=[^)]*|^=\"|```\w*"
+    r"NP\.STR_\(|\b(?:\w*ARRAY|\w*SET|LIST|C)\(|CHARACTER\(0\)|,? ?DTYPE=[^)]*|\bU(?=')|\\(?=\")"
+    r"|^=\"|```\w*|</?(?:ANSWER|CODES?|S)>|<\|\w+\|>|\bETC\b\.?"
+    r"|^\W*(?:ICD\S* )?CODES?:|\bICD-?(?:9|10)-?(?:CM)?:"
 )
 _RANKED = (
     "the cell has a score beside a code, so this is a ranking. Give each code and its score a "
@@ -121,55 +130,54 @@ def _translated(cells: Texts) -> Texts:
 
 _is_code = re.compile(ANY_CODE).fullmatch
 _TYPOGRAPHY = {
-    **dict.fromkeys(map(ord, "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\u00ad*`")),
+    **dict.fromkeys(map(ord, "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\u00ad")),
     **dict.fromkeys(map(ord, "\u2010\u2011\u2012\u2013\u2014\u2212"), "-"),
     **dict.fromkeys(map(ord, "\u2018\u2019\u201c\u201d"), "'"),
-    **dict.fromkeys(map(ord, "\u00a0\u202f\u3000\t"), " "),
-    **dict.fromkeys(map(ord, "\uff0c\u3001"), ","),
+    0x0009: " ",
+    0x3001: ",",
+    0x2022: ";",
 }
+_ITEMS = r"[;|\r\n]|<BR ?/?>|\\N(?=.)|_X000D_|['\"]\s*,?\s*['\"]"
+_MODIFIED = rf"\b{CPT}(?:(?: ?- ?| )[0-9A-Z]{{2}}(?![\w.]))+(?! *[A-Z]{{2}})"
+_MANGLED = r"[0-9.]+E[+-][0-9]+|#[A-Z/0]+[!?]|#+|[0-9]{4}(?:-[0-9]{2}){2}[ 0-9:]*|[0-9]+-[A-Z]{3}"
 
 
 def parse(cell: str) -> tuple[list[str], bool]:
     """The codes in a cell that holds more than codes, and whether descriptions were set aside."""
-    text = re.sub(_WRAPPERS, " ", cell.upper().translate(_TYPOGRAPHY)).replace("_X000D_", "")
-    if re.search(r"[{,]\s*['\"]\w+['\"]\s*:", text):
+    text = unicodedata.normalize("NFKC", cell).upper().translate(_TYPOGRAPHY)
+    text = re.sub("[*`\u2020]", "", re.sub(_WRAPPERS, " ", text))
+    if re.search(r"[{,]\s*['\"][\w.]+['\"]\s*:", text):
         return _from_objects(text), False
-    if re.fullmatch(r"\s*(?:[0-9]{3}|[A-Z][0-9]{2}),[0-9]{1,2}\s*", text):
-        raise CellError(
-            f"{quoted(cell)} may be one code with a decimal comma. Write it with a dot."
-        )
-    text = re.sub(
-        rf"\b({CPT})((?: ?- ?| )[0-9A-Z]{{2}}(?![\w.]))+(?! *[A-Z]{{2}})", _modified, text
-    )
-    codes, described, labelled = [], False, False
-    for item in re.split(r"[;|\r\n]|['\"]\s*,?\s*['\"]", text):
-        item = re.sub(r"^\s*(?:[-\u2022]|[0-9]{1,2}[.)])\s+|\bICD-?(?:9|10)-?(?:CM)?:", "", item)
+    if found := re.search(r"(?<![\w.,])(?:[0-9]{3}|[A-Z][0-9]{2}),[0-9]{1,2}(?![\w.,])", text):
+        raise CellError(f"{found[0]!r} may be a code with a decimal comma. Write it with a dot.")
+    text = re.sub(_MODIFIED, lambda match: "-".join(re.findall(r"\w+", match[0])), text)
+    codes, described, sentences = [], False, False
+    for item in re.split(_ITEMS, text):
+        item = re.sub(r"^\s*(?:-|[0-9]{1,2}[.)])(?:\s+|(?=[A-Z][0-9]{2}))", "", item)
         if code := _described(item):
             codes.append(code)
             described = True
             continue
-        for part in item.split(","):
-            found = _codes_or_label(part)
-            codes += found
-            labelled |= not all(map(_is_code, found))
-    if described and labelled:
+        found_here = [code for part in item.split(",") for code in _codes_or_label(part)]
+        phrases = any(" " in code for code in found_here)
+        sentences |= phrases and (len(found_here) > 1 or item.strip().endswith((":", ".", "!")))
+        codes += found_here
+    shapes = {bool(_is_code(code)) for code in codes}
+    if (described and False in shapes) or (sentences and True in shapes):
         raise CellError(_WORDS)
     return codes, described
 
 
-def _modified(match: re.Match[str]) -> str:
-    """A modifier is part of its CPT code, however it is attached."""
-    return "-".join(re.findall(r"\w+", match[0]))
-
-
 def _from_objects(text: str) -> list[str]:
+    """JSON, or Python's printing of it. Each field that holds a code must be named for codes."""
     if re.search(r"['\"]\w*(?:SCORE|CONFIDENCE|PROB)\w*['\"]\s*:|['\"]\s*:\s*[01]\.", text):
         raise CellError(_RANKED)
-    key = r"['\"](?:\w*CODES?|ICD\w*)['\"]\s*:\s*"
-    values = re.findall(key + r"(\[[^\]{]*\]|'[^']*'|\"[^\"]*\")", text)
-    if not values:
+    fields = re.findall(r"['\"](\w+)['\"]\s*:\s*(\[[^\]{]*\]|'[^']*'|\"[^\"]*\")", text)
+    chosen = [value for key, value in fields if names.is_code(key) or names.is_slot(key)]
+    coded = list(filter(names.looks_like_codes, chosen))
+    if not chosen or len(coded) < sum(names.has_lettered_code(value) for _, value in fields):
         raise CellError(_WORDS)
-    return [code for value in values for code in parse(value)[0]]
+    return [code for value in coded or chosen for code in parse(value)[0]]
 
 
 def _described(item: str) -> str | None:
@@ -177,40 +185,44 @@ def _described(item: str) -> str | None:
     item = item.strip(" []{}'\"")
     if match := re.fullmatch(rf"({ANY_CODE})(?:\s*[:=(]|\s|-(?=[A-Z]{{3}}))(.*)", item):
         code, words = match.groups()
-    elif match := re.fullmatch(rf"(.*)\(({ICD10})\)\.?", item):
+    elif match := re.fullmatch(rf"(.*)\(({ANY_CODE})\)\.?", item):
         words, code = match.groups()
     else:
         return None
-    if re.fullmatch(r"[\s:=(-]*(?:[01]?\.[0-9]+|[0-9.]+ ?%)[\s)]*", words):
+    if re.search(r"(?:^|\()[\s:=-]*(?:[01]?\.[0-9]+|[0-9.]+ ?%)[\s)]*$", words):
         raise CellError(_RANKED)
-    if not re.search("[A-Z]{3}", words) or all(map(is_empty, words.split(","))):
+    if not re.search(r"\b(?!AND\b)[A-Z]{3}", words) or all(map(is_empty, words.split(","))):
         return None
-    others = filter(_is_code, (word.strip(".") for word in re.findall(r"[\w.]+", words)))
-    if any(not re.fullmatch("B12|T1[0-2]", word) for word in others):  # a vitamin, or a vertebra
+    # A description may name a vitamin, a vertebra or a weight, but no code of the same kind.
+    rival = ICD10 if code[0].isalpha() else ANY_CODE
+    if re.search(rf"(?<![\w.])(?!B12\b|T1[0-2]\b)(?:{rival})(?!\w)", words):
         raise CellError(_WORDS)
     return code
 
 
 def _codes_or_label(part: str) -> list[str]:
-    """Codes apart by spaces or slashes. Anything else that is short is one label."""
+    """Codes apart by spaces or marks, valid or not. Anything else that is short is one label."""
     part = part.strip(f" {_PUNCTUATION}")
-    if "..." in part or "\u2026" in part:
+    if "..." in part:
         raise CellError("the list was cut short with '...'. Export it again in full.")
     if is_empty(part):
         return []
-    if re.fullmatch(r"[0-9.]+E[+-][0-9]+|#[A-Z/0]+[!?]|#+|[0-9]{4}-[0-9]{2}-[0-9]{2}.{0,9}", part):
+    if re.fullmatch(_MANGLED, part):
         raise CellError(
             f"{quoted(part)} is what a spreadsheet made of a code, and the code is lost. "
             "Format the column as text and export it again."
         )
-    if re.fullmatch(r"(?:.*[:=] ?)?[01]?\.[0-9]+", part):
+    part = re.sub(r"^([0-9]|[0-9]{4,5})\.0$", r"\1", part).rstrip(".")  # once a float
+    if re.fullmatch(r"(?:.*[:= ])?[01]?\.[0-9]+", part):
         raise CellError(_RANKED)
-    words = [w.rstrip(".") for w in re.split(r"[\s/&+'\"\[\]()]+", part) if w not in ("", "AND")]
-    words = [re.sub(r"^([0-9]{4,5})\.0$", r"\1", word) for word in words]  # once a float
-    if all(map(_is_code, words)):
+    words = [
+        w.rstrip(".") for w in re.split(r"[\s/&+^~:#'\"\[\]()]+", part) if w not in ("", "AND")
+    ]
+    if words and all(
+        _is_code(w) or (len(words) > 1 and re.match("[A-Z][0-9]{2}", w)) for w in words
+    ):
         return words
-    if len(words) > 1 and any(re.fullmatch(ICD10, word) for word in words):
+    is_mixed = len(words) > 1 and any(re.fullmatch(f"{ICD10}|{ICD9_DOTTED}", w) for w in words)
+    if is_mixed or len(words) > 5 or len(part) > 60:
         raise CellError(_WORDS)
-    if len(words) > 5 or len(part) > 60:
-        raise CellError(_WORDS)
-    return [" ".join(re.sub(r"^([0-9]+)\.0$", r"\1", part).rstrip(".").split())]
+    return [" ".join(part.split())]

@@ -11,13 +11,14 @@ import pyarrow as pa
 from stylecode import arrays
 from stylecode.arrays import Ints, Mask
 from stylecode.codes import ANY_CODE, System
-from stylecode.errors import counted, quoted
+from stylecode.errors import counted, quoted, some
 from stylecode.inputs import cells, columns, files, names, ranking
-from stylecode.inputs.columns import Frame
+from stylecode.inputs.header import Frame, find_header
 from stylecode.inputs.ids import read_ids
 from stylecode.inputs.table import Column
 from stylecode.options import Source
 from stylecode.result import Input, Note
+from stylecode.scale import Typed
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,9 @@ class Request:
     flag: str = ""
     id_column: Sequence[str] = ()
     code_column: Sequence[str] = ()
+    score_column: Sequence[str] = ()
     sheet: str | None = None
-    threshold: float | None = None
+    threshold: Typed | None = None
     top_k: int | None = None
     by: str | None = None  # a column to group encounters by
     by_coder: bool = False  # the file holds several coders' work
@@ -67,12 +69,13 @@ def read_codings(request: Request) -> list[Coding]:
     def merit(row: Sequence[str]) -> int:
         return names.header_merit(row) + 2 * len(chosen and chosen & set(map(names.squashed, row)))
 
-    frame = columns.find_header(table, merit, request.flag)
+    frame = find_header(table, merit, request.flag)
     if frame.start >= len(table.head):
         raise table.error("it has a header and no rows. Give it one for each encounter or code.")
     if len(frame.header) < 2:
         raise table.error(
-            "it has one column. Give it an id and codes, apart by comma, semicolon, tab or bar."
+            "it has one column. Give it an id and codes: in text, apart by comma, semicolon, tab "
+            "or bar."
         )
     reader = _Reader(frame, request)
     coding, rows = reader.coding()
@@ -87,7 +90,7 @@ class _Reader:
 
     def __init__(self, frame: Frame, request: Request) -> None:
         self.frame, self.request = frame, request
-        self.id_at = columns.id_columns(frame, request.id_column)
+        self.id_at = columns.id_columns(frame, request.id_column, request.code_column)
         self.code_at = columns.code_columns(frame, self.id_at, request.code_column)
         if set(self.id_at) & set(self.code_at):
             raise frame.doubt("one column cannot be both id and codes", "Choose two")
@@ -101,12 +104,13 @@ class _Reader:
         wanted = {
             "id": self.id_at,
             "code": self.code_at,
-            "score": columns.score_columns(frame, self.id_at, self.code_at),
+            "score": columns.score_columns(frame, self.id_at, self.code_at, request.score_column),
             "version": frame.named(names.is_version)[:1],
             "coder": coder_at,
             "group": frame.find(request.by)[:1] if request.by else [],
         }
-        read = iter(frame.read([position for group in wanted.values() for position in group]))
+        everything = [position for group in wanted.values() for position in group]
+        read = iter(frame.read(everything))
         self.columns = {key: [next(read) for _ in group] for key, group in wanted.items()}
         self.columns["code"] += [column for column in read if self._spills_codes(column)]
         self.ids, keep, self.notes = read_ids(
@@ -116,6 +120,8 @@ class _Reader:
         if keep is not None:
             for group in self.columns.values():
                 group[:] = [column.where(keep).compact() for column in group]
+        unread = [] if request.code_column else columns.passed_over(frame, everything)
+        self._note("unread_columns", len(unread), f"not read: {some(unread, len(unread))}.")
         if not len(self.ids.index):
             raise frame.table.error("no row has an id. Give it one for each encounter or code.")
 
@@ -125,8 +131,11 @@ class _Reader:
         runs_on = self.code_at[-1] == len(self.frame.header) - 1 or not self.frame.has_header
         coded = arrays.matching(column.values, rf"(?i)^(?:[^\w]*{ANY_CODE})+[^\w]*$")
         wrong = filled & ~coded if runs_on else filled
+        last = self.columns["code"][len(self.code_at) - 1]
+        after_words = arrays.matching(last.values, r"(?i)^\W*[a-z]{3}")[last.index]
+        wrong = wrong[column.index] | (filled[column.index] & after_words)
         if wrong.any():
-            raise self.frame.too_wide(column.first_row(wrong))
+            raise self.frame.too_wide(int(wrong.argmax()))
         return bool(filled.any())
 
     def _error(self, problem: str, row: int) -> Exception:
@@ -163,7 +172,22 @@ class _Reader:
         )
         if (keep := self._chosen(coding, lists.lengths, cell)) is not None:
             coding, rows = replace(coding.where(keep), ranked=True), np.arange(height)[rows][keep]
+        if (keep := self._without_fillers(coding.codes)) is not None:
+            coding, rows = coding.where(keep), np.arange(height)[rows][keep]
         return replace(coding, notes=tuple(self.notes)), rows
+
+    def _without_fillers(self, codes: Column) -> Mask | None:
+        """Among real codes, 0 and -9 fill empty slots. Any other odd entry counts, and is told."""
+        odd = ~arrays.matching(codes.values, f"^{ANY_CODE}(?:-{ANY_CODE})?$")
+        if not odd.any() or not arrays.matching(codes.values, r"^([A-Z][0-9]{2}|[0-9]{3}\.)").any():
+            return None
+        is_filler = arrays.matching(codes.values, "^(0+|-[0-9]+)$")
+        fillers, count = is_filler[codes.index], int((odd & ~is_filler)[codes.index].sum())
+        told = counted(int(fillers.sum()), "filler")
+        self._note("fillers", int(fillers.sum()), f"{told} such as 0 or -9 read as no code.")
+        told = f"{count:,} of the codes have no usual shape, and count as they stand."
+        self._note("odd_codes", count, told)
+        return ~fillers if fillers.any() else None
 
     def _check_numbers(self) -> bool:
         numeric = False
@@ -204,25 +228,24 @@ class _Reader:
         request, found = self.request, self.columns["score"]
         if not found:
             return None
-        if len(found) != len(self.columns["code"]):
-            if len(found) < len(self.columns["code"]):
-                return None
-            raise self.frame.doubt("several columns could hold the score", "Keep one")
-        rows = np.tile(self.rows, len(found))
-        scores = ranking.read_scores(self.frame, _stacked(found), lengths[cell.index], rows)
-        if scores is None:
+        if len(found) > len(self.columns["code"]):
+            way_out = f"Choose with --score-column {request.flag}NAME, or 'none'"
+            raise self.frame.doubt("several columns could hold the score", way_out)
+        found = found * len(self.columns["code"]) if len(found) == 1 else found
+        if len(found) < len(self.columns["code"]):
+            raise self.frame.doubt("only some code columns have a score", "Give each one, or none")
+        rows, lists = np.tile(self.rows, len(found)), len(self.ids.values) == len(self.rows)
+        scores = ranking.read_scores(self.frame, _stacked(found), lengths[cell.index], rows, lists)
+        if scores is None or (lists and len(self.columns["score"]) < len(found)):
             return None
-        threshold = request.threshold
-        if threshold is None and request.top_k is None:
+        if request.threshold is None and request.top_k is None:
             raise self.frame.table.error(
                 "it has a score beside each code, so it is a ranking, not a set. Choose the codes "
-                "with --threshold SCORE or --top-k N; --threshold 0 keeps every probability."
+                "with --threshold SCORE or --top-k N, or keep all with --score-column none."
             )
-        if threshold is not None and len(scores):
-            if threshold > 1 >= scores.max() and scores.min() >= 0:
-                threshold = round(threshold / 100, 15)
-            elif 0 < threshold < 1 < scores.max() <= 100 and scores.min() >= 0:
-                self._note("scale", 1, "scores pass 1, and the threshold is on their own scale.")
+        threshold = None if request.threshold is None else ranking.cutoff(request.threshold, scores)
+        if threshold is not None and 0 < threshold < 1 < scores.max(initial=0):
+            self._note("scale", 1, "scores pass 1, and the threshold is on their own scale.")
         keep = ranking.choose(coding.ids.index, coding.codes, scores, threshold, request.top_k)
         rules = [f"a score of at least {threshold:g}"] if threshold is not None else []
         rules += [f"the best {request.top_k}"] if request.top_k is not None else []

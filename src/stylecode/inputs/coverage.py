@@ -30,6 +30,8 @@ def cover(
     codings: Sequence[Coding], scope: Scope, listed: Texts | None, strict: bool, shared: bool
 ) -> Coverage:
     against_gold = scope == "gold"
+    # Where coders take turns, a list picks encounters. It does not say that all saw each.
+    outright = listed is not None and (against_gold or len(codings) < 3)
     own = [coding.ids.values for coding in codings]
     if listed is not None:
         ids = listed
@@ -60,22 +62,29 @@ def cover(
             kind, so = "not_double_coded", "left out of the figures that use it"
         elif against_gold and i:
             kind, so = "missing", "scored as empty"
-        elif listed is not None:
+        elif outright:
             kind, so = "listed_only", "taken to have no codes"
         else:
             kind, so = "not_covered", "left out of the figures that use it"
         lacked = ~has & seen[0] if against_gold and i else ~has
         so = "left out" if shared else so
-        tell(kind, ids, lacked, f"{name} lacks {{}}", so, kind != "listed_only")
+        tell(
+            kind,
+            ids,
+            lacked,
+            f"{name} lacks {{}}",
+            so,
+            kind not in ("listed_only", "not_double_coded"),
+        )
         outside = "gold" if listed is None else "the list"
         what = f"{name} has {{}} outside {outside}"
-        tell("extra", own[i], place < 0, what, "not scored", listed is None)
+        tell("extra", own[i], place < 0, what, "not scored", listed is None and role != "second")
         if i and listed is None and against_gold and lacked.any() and (place < 0).any():
             notes += _lookalikes(name, ids, lacked, own[i], place < 0)
 
     if shared:
         keep = np.all(seen, axis=0)
-    elif listed is not None:  # absence from a one-code-per-row file then means no codes
+    elif outright:  # absence from a one-code-per-row file then means no codes
         keep, unlisted = np.ones(len(ids), np.bool_), ~seen[0]
         seen = [
             has if coding.input.role == "second" else has | (unlisted if against_gold else keep)
@@ -84,7 +93,7 @@ def cover(
     else:
         keep = seen[0] if against_gold else np.sum(seen, axis=0) >= min(2, len(seen))
     if not keep.any():
-        raise InputError("No encounter is in every file. Drop --shared, or check the ids.")
+        raise InputError("No encounter is in enough of the files. Check the ids, or drop --shared.")
     if not keep.all():
         renumbered = np.append(np.where(keep, np.cumsum(keep, dtype=np.int32) - 1, -1), -1)
         ids = arrays.take(ids, np.flatnonzero(keep))

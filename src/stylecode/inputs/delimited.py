@@ -47,7 +47,7 @@ class Delimited(Table):
     def _read_rectangle(self, positions: Sequence[int], start: int, width: int) -> list[Column]:
         found = len(self.head[start])
         wanted = [str(position) for position in (*positions, *range(width, found))]
-        if self._quoted and self._data.find(f'{self._delimiter} "'.encode(), 0, 1 << 16) >= 0:
+        if self._quoted and re.search(rf'{re.escape(self._delimiter)} "[^"]'.encode(), self._data):
             raise pa.ArrowInvalid("Arrow takes a quote after a space for text")
         offset = sum(len(line.encode()) for line in islice(self._text(), self._lines[start] - 1))
         reader = pyarrow.csv.open_csv(

@@ -3,10 +3,11 @@
 import io
 import mmap
 import os
+import re
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -125,6 +126,8 @@ def _from_file(name: str, data: Bytes) -> Mapping[str, Table]:
     if data[:6] == _FEATHER + b"W1":
         return {"": frames.from_feather(name, pa.py_buffer(data))}
     data = to_utf8(name, data)
+    if re.match(rb"(?i)\s*<(!doctype|html|table|\?xml)", data[:100]):
+        raise InputError(f"{name}: it is HTML or XML. Open it, and save it as xlsx or CSV.")
     if records.is_json(name, data[:4096]):
         flat = frames.from_flat_json_lines(name, data)
         return {"": flat or records.from_json(name, str(data, "utf-8"))}
@@ -139,7 +142,7 @@ def _sheets(name: str, data: Bytes) -> dict[str, Table]:
         return {
             sheet: records.from_rows(
                 f"{name} (sheet {quoted(sheet)})" if len(book.sheet_names) > 1 else name,
-                book.get_sheet_by_name(sheet).to_python(skip_empty_area=False),
+                _unmerged(book.get_sheet_by_name(sheet, load_merged_cells=True)),
                 lambda row: f"row {row + 1}",
             )
             for sheet in book.sheet_names
@@ -151,9 +154,20 @@ def _sheets(name: str, data: Bytes) -> dict[str, Table]:
         ) from None
 
 
+def _unmerged(sheet: Any) -> list[list[Any]]:
+    """A cell that is merged down several rows stands in each."""
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    return rows
+
+
 def _from(name: str, data: Source) -> Table:
     if hasattr(data, "iloc"):
         return frames.from_pandas(name, data)
+    if getattr(getattr(data, "dtype", None), "names", None):  # a numpy record array
+        return records.from_object(name, {key: data[key].tolist() for key in data.dtype.names})
     if hasattr(data, "__arrow_c_stream__"):
         return frames.from_arrow(name, pa.table(data))
     if isinstance(data, Iterable) and not isinstance(data, bytes | io.IOBase):

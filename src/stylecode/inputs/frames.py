@@ -1,7 +1,8 @@
 """Parquet, Feather, DataFrames and flat JSON Lines as a table, by way of Arrow."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice, zip_longest
@@ -16,6 +17,7 @@ from stylecode.errors import InputError
 from stylecode.inputs import names, records
 from stylecode.inputs.table import HEAD_ROWS, MAX_CELL, Bytes, Grid, Table
 
+_INDEX = "__index_level_0__"  # what pandas calls an index without a name
 Reader = Callable[[], tuple[Iterable[Texts], bool]]
 Leaf = tuple[str, list[str], Reader]  # a column's name, its first cells, and how to read it all
 
@@ -30,7 +32,16 @@ def from_parquet(name: str, data: pa.Buffer) -> Table:
         return (batch[0] for batch in file.iter_batches(columns=[key], use_threads=False))
 
     columns = zip(first.schema.names, first.columns, strict=True) if first else ()
-    return _grid(name, (_leaves(key, top, partial(chunks, key)) for key, top in columns))
+    leaves = [_leaves(key, top, partial(chunks, key)) for key, top in columns]
+    return _grid(name, [*_range_index(file.schema_arrow), *leaves])
+
+
+def _range_index(schema: pa.Schema) -> Iterator[list[Leaf]]:
+    """pandas stores an index of consecutive numbers in the metadata alone."""
+    for index in (schema.pandas_metadata or {}).get("index_columns", ()):
+        if isinstance(index, dict) and (index["name"] or index["start"]):
+            numbers = range(index["start"], index["stop"], index["step"])
+            yield _python_leaves(index["name"] or _INDEX, list(numbers))
 
 
 def from_feather(name: str, data: pa.Buffer) -> Table:
@@ -39,7 +50,8 @@ def from_feather(name: str, data: pa.Buffer) -> Table:
 
 def from_arrow(name: str, table: pa.Table) -> Grid:
     columns = zip(table.column_names, table.columns, strict=True)
-    return _grid(name, (_arrow_leaves(key, column) for key, column in columns))
+    leaves = [_arrow_leaves(key, column) for key, column in columns]
+    return _grid(name, [*_range_index(table.schema), *leaves])
 
 
 def from_flat_json_lines(name: str, data: Bytes) -> Table | None:
@@ -69,27 +81,33 @@ def from_flat_json_lines(name: str, data: Bytes) -> Table | None:
 
 def from_pandas(name: str, frame: Any) -> Table:
     """A DataFrame, or a Series of codes by id. The index is read when it may be the id."""
-    if frame.ndim == 1:
-        frame = frame.to_frame("codes")
-    has_id = any(names.id_rank(str(key)) is not None for key in frame.columns)
-    if any(frame.index.names):
-        frame = frame.reset_index(allow_duplicates=True)
-    elif not has_id and (frame.index.dtype.kind != "i" or frame.shape[1] == 1):
-        if frame.shape[1] == 1 and type(frame.index).__name__ == "RangeIndex":
-            raise InputError(f"{name}: it has no ids. Put them in an id column or in the index.")
-        frame = frame.rename_axis("id").reset_index()
+    frame = frame.to_frame("codes") if frame.ndim == 1 else frame
+    index = frame.index
+    is_default = type(index).__name__ == "RangeIndex" and index.start == 0 and not index.name
+    if is_default and frame.shape[1] == 1:
+        raise InputError(f"{name}: it has no ids. Put them in an id column or in the index.")
+    labels = [] if is_default else [index.names[0] or _INDEX, *index.names[1:]]
+    levels = [(key, index.get_level_values(i).to_series()) for i, key in enumerate(labels) if key]
 
     def leaves(key: str, series: Any) -> list[Leaf]:
-        if series.dtype == object:
-            return _python_leaves(key, series.where(series.notna(), None).tolist())
-        return _arrow_leaves(key, pa.chunked_array(pa.table([pa.array(series)], ["_"])[0]))
+        if series.dtype != object:
+            with suppress(pa.ArrowException, TypeError):  # such as a sparse column
+                return _arrow_leaves(key, pa.table([pa.array(series)], ["_"])[0])
+        return _python_leaves(key, series.astype(object).where(series.notna(), None).tolist())
 
-    return _grid(name, (leaves(str(key), series) for key, series in frame.items()))
+    return _grid(name, [leaves(str(key), series) for key, series in (*levels, *frame.items())])
 
 
 def _grid(name: str, columns: Iterable[list[Leaf]]) -> Grid:
+    """An index without a name is the id, if the table would otherwise start with its codes."""
     leaves = [leaf for column in columns for leaf in column]
-    tops = [[key.replace("__index_level_0__", ""), *top] for key, top, _ in leaves]
+    others = [(key, top) for key, top, _ in leaves if key != _INDEX]
+    is_id = not any(names.id_rank(key) is not None for key, _ in others) and all(
+        names.is_code(key) or any(map(names.has_lettered_code, top)) or not any(top)
+        for key, top in others[:1]
+    )
+    leaves = [leaf for leaf in leaves if is_id or leaf[0] != _INDEX]
+    tops = [["id" if key == _INDEX else key, *top] for key, top, _ in leaves]
     head = [list(row) for row in zip_longest(*tops, fillvalue="")]
     return Grid(name, head, lambda position: leaves[position][2](), lambda row: f"row {row}")
 
@@ -105,7 +123,7 @@ def _leaves(key: str, top: pa.Array, chunks: Callable[[], Iterable[pa.Array]]) -
     if pa.types.is_map(kind):
         maps = [dict(pairs or ()) for chunk in chunks() for pairs in chunk.to_pylist()]
         return _python_leaves(key, maps)
-    if pa.types.is_nested(item):
+    if pa.types.is_nested(item) or pa.types.is_dictionary(item):
         return _python_leaves(key, [value for chunk in chunks() for value in chunk.to_pylist()])
     numeric = pa.types.is_integer(item) or pa.types.is_floating(item)
 
@@ -115,9 +133,11 @@ def _leaves(key: str, top: pa.Array, chunks: Callable[[], Iterable[pa.Array]]) -
             if chunk.values.null_count:
                 return records.text_column(chunk.to_pylist())[0][0]
             return pc.binary_join(chunk, arrays.text(";"))
-        if pa.types.is_floating(kind):  # Arrow writes 10000000000.0 as 1e+10
+        if pa.types.is_dictionary(chunk.type):
+            return as_text(chunk.dictionary).take(chunk.indices)
+        if kind == pa.float64():  # Arrow writes 10000000000.0 as 1e+10
             return records.text_column(chunk.to_pylist())[0][0]
-        return chunk.cast(kind).cast(pa.string())
+        return chunk.cast(pa.string())
 
     cells = records.text_column(top.to_pylist())[0][0].to_pylist()
     return [(key, cells, lambda: (map(as_text, chunks()), numeric))]

@@ -7,15 +7,20 @@ import numpy as np
 import pyarrow.compute as pc
 
 from stylecode import arrays
-from stylecode.arrays import Mask
+from stylecode.arrays import Mask, Texts
+from stylecode.codes import ANY_CODE, ICD10
 from stylecode.errors import counted, quoted
 from stylecode.inputs import cells, names
-from stylecode.inputs.columns import Frame
+from stylecode.inputs.header import Frame
 from stylecode.inputs.table import Column
 from stylecode.result import Note
 
 _PADDING = " \t\r\n\u00a0\u202f\u200b\u200e\u200f\ufeff'\""
-_NOT_DATA = r"(?:.* )?(?:sub|grand )?totals?(?:[: ].*)?|#\s.*|\(?\d+ rows?\b.*|[-=+:\x1a]+"
+_ROUND = r"^[1-9]e\+(0[5-9]|1[0-4])$"
+_REMARK = (
+    r"(?:.* )?(?:sub|grand )?totals?(?:[: ].*)?|(?:row )?count|\(?\d+ rows?\b.*"
+    r"|[-=+:`\x1a]+(?:csv)?|eof|end|trailer|confidential|_?meta(?:data)?|model|(?:big)?int|n?varchar.*|string"
+)
 
 
 def read_ids(
@@ -28,14 +33,12 @@ def read_ids(
         pieces = [_tidy(part, frame, notes).expanded() for part in parts]
         joined = pc.binary_join_element_wise(*pieces, arrays.text("/"))
         ids = Column.of(pc.replace_substring_regex(joined, "^/.*|.*/$", ""))
-    header = re.escape(frame.header[positions[0]]).replace("\\ ", " ")
-    if _all_plain(ids, header):
+    if _all_plain(ids) and not re.search("[0-9]", frame.header[positions[0]]):
         return ids, None, notes
 
     ids = _tidy(ids, frame, notes)
     blank = cells.empty(ids.values)[ids.index]
-    skip = arrays.matching(ids.values, f"(?i)^(?:{_NOT_DATA}|{header})$")[ids.index] & ~blank
-    skip |= _footer(ids, content)
+    skip = _remarks(frame, frame.header[positions[0]], ids, content) & ~blank
     for column in content if blank.any() else ():
         orphan = blank & ~cells.empty(column.values)[column.index] & ~skip
         if orphan.any():
@@ -51,15 +54,15 @@ def read_ids(
     return (ids, None, notes) if keep.all() else (ids.where(keep).compact(), keep, notes)
 
 
-def _all_plain(ids: Column, header: str) -> bool:
+def _all_plain(ids: Column) -> bool:
     if arrays.mask(pc.ascii_is_decimal(ids.values)).all():
         return True
-    plain = arrays.matching(ids.values, r"^[\w-]*[0-9][\w-]*$")
-    return bool(plain.all()) and not re.search("[0-9]", header)
+    return bool(arrays.matching(ids.values, r"^[\w-]*[0-9][\w-]*$").all())
 
 
 def _tidy(ids: Column, frame: Frame, notes: list[Note]) -> Column:
     values = pc.utf8_trim(pc.replace_substring_regex(ids.values, '^="', ""), _PADDING)
+    values = _in_full(values)
     mangled = arrays.matching(values, r"(?i)^[0-9](?:[.,][0-9]+)?e\+[0-9]+$")
     if mangled.any():
         row = ids.first_row(mangled)
@@ -77,12 +80,35 @@ def _tidy(ids: Column, frame: Frame, notes: list[Note]) -> Column:
     return ids if values.equals(ids.values) else ids.recoded(values)
 
 
-def _footer(ids: Column, content: Sequence[Column]) -> Mask:
-    """The last rows, if they hold words where every id above is one word, and no code."""
-    footer = np.zeros(len(ids.index), np.bool_)
-    wordy = arrays.matching(ids.values, r"\s|:$")[ids.index]
-    plain = np.flatnonzero(~wordy & ~cells.empty(ids.values)[ids.index])
-    if len(plain) and not wordy[: plain[-1]].any():
-        for row in np.flatnonzero(wordy)[:20].tolist():
-            footer[row] = not any(names.looks_like_codes(column[row]) for column in content)
-    return footer
+def _in_full(values: Texts) -> Texts:
+    """R writes 100000 as 1e+05, and only when that is exact."""
+    if not arrays.matching(values, _ROUND).any():
+        return values
+    return arrays.texts(
+        [f"{float(v):.0f}" if re.match(_ROUND, v) else v for v in values.to_pylist()]
+    )
+
+
+def _remarks(frame: Frame, header: str, ids: Column, content: Sequence[Column]) -> Mask:
+    """Rows of totals, footers, comments and further headers."""
+
+    def having(pattern: str) -> Mask:
+        found = np.zeros(len(ids.index), np.bool_)
+        for column in content:
+            found |= arrays.matching(column.values, rf"(?i)^\W*{pattern}")[column.index]
+        return found
+
+    values, coded, lettered = ids.values, having(ANY_CODE + r"\b"), having("[A-Z][0-9]{2}")
+    wordy = arrays.matching(values, r"\s|:$")[ids.index]
+    wordy &= coded.any() and not (wordy & coded).any()  # unless such ids are this file's habit
+    joined = arrays.matching(values, rf"(?i)^\S+[\s;,|]{ICD10}(?:[\s;,|]|$)")[ids.index] & ~coded
+    if coded.any() and joined.any():
+        problem = "its id and codes are apart by another mark than in the other rows. Use the same."
+        raise frame.error(problem, int(joined.argmax()))
+    headers = np.zeros(len(values), np.bool_)
+    for i in np.unique(ids.index[~coded & having("[A-Z]{2}")])[:1000].tolist():
+        headers[i] = (value := values[i].as_py()) == header or names.id_rank(value) is not None
+    listed = arrays.matching(values, f"(?i)^(?:{_REMARK})$")[ids.index]
+    remarks: Mask = wordy | (headers[ids.index] & ~coded) | (listed & ~lettered)
+    remarks |= arrays.matching(values, r"^#\s*\D\D")[ids.index] & ~lettered
+    return remarks

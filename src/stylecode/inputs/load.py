@@ -1,6 +1,7 @@
 """Inputs and options to aligned code sets, with an account of all that was done to them."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 
 from stylecode import arrays, codesets, progress, scale
 from stylecode.arrays import Ints, in_parallel
-from stylecode.codes import Level, System
+from stylecode.codes import ICD10, Level, System, undotted
 from stylecode.codesets import CodeSets
 from stylecode.errors import InputError, counted, some
 from stylecode.inputs import lists
@@ -57,7 +58,7 @@ def read(
     if cutoff and not any(coding.ranked for coding in codings):
         raise InputError(
             "--threshold and --top-k need a score beside each code, and no input has one. "
-            "Name that column 'score', or drop the option."
+            "Choose that column with --score-column, or drop the option."
         )
     return codings
 
@@ -70,7 +71,8 @@ def align(codings: Sequence[Coding], options: Options, scope: Scope) -> Loaded:
     strict, shared = options.get("strict", False), options.get("shared", False)
     coverage = cover(codings, scope, listed, strict, shared)
     codings = pin_versions(codings, coverage.places, len(coverage.ids))
-    vocabulary = resolve(codings, against_gold=scope == "gold")
+    level = options.get("level", "code")
+    vocabulary = resolve(codings, against_gold=scope == "gold", whole_codes=level == "code")
     notes = [*coverage.notes, *(note for c in codings for note in c.notes), *vocabulary.notes]
 
     def keyed(i: int) -> tuple[Ints, int]:
@@ -88,7 +90,6 @@ def align(codings: Sequence[Coding], options: Options, scope: Scope) -> Loaded:
             message = f"{coding.input.name}: {counted(repeats, 'repeated code')} counted once."
             notes.append(Note("repeated_codes", repeats, message))
 
-    level = options.get("level", "code")
     allowed = None if (source := options.get("codes")) is None else lists.read_code_list(source)
     if allowed is not None:
         sets = _limited(sets, allowed, vocabulary, level, notes)
@@ -96,10 +97,12 @@ def align(codings: Sequence[Coding], options: Options, scope: Scope) -> Loaded:
         sets = _levelled(sets, level, notes)
     basis = Result(inputs=tuple(c.input for c in codings), notes=tuple(notes)).signed(
         level=level,
-        codes=_digest(allowed) if allowed else "all",
+        codes=_digest(c if c < "A" else undotted(c) for c in allowed) if allowed else "all",
         encounters="shared" if shared else scope,
         listed=None if listed is None else _digest(listed.to_pylist()),
-        threshold=_threshold(options),
+        threshold=None
+        if (typed := options.get("threshold")) is None
+        else f"{scale.number(typed):g}",
         top_k=options.get("top_k"),
     )
     return Loaded(sets, basis, _groups(codings[0], coverage.places[0], len(coverage.ids)))
@@ -113,6 +116,8 @@ def _requests(sources: Sequence[tuple[str, Source]], options: Options) -> list[R
         raise InputError(f"level must be one of {', '.join(get_args(Level))}.")
     if (top_k := options.get("top_k")) is not None and top_k < 1:
         raise InputError("top_k must be 1 or more.")
+    if (threshold := options.get("threshold")) is not None and np.isnan(scale.number(threshold)):
+        raise InputError(f"threshold must be a number, not {threshold!r}.")
     everything = [
         *(source for _, source in sources),
         options.get("codes"),
@@ -142,23 +147,13 @@ def _requests(sources: Sequence[tuple[str, Source]], options: Options) -> list[R
             f"{role if roles.count(role) == 1 else i + 1}=" if len(roles) > 1 else "",
             chosen(options.get("id_column"), i),
             chosen(options.get("code_column"), i),
+            chosen(options.get("score_column"), i),
             next(iter(chosen(options.get("sheet"), i)), None),
-            _threshold(options),
+            threshold,
             top_k,
         )
         for i, (role, source) in enumerate(sources)
     ]
-
-
-def _threshold(options: Options) -> float | None:
-    typed = options.get("threshold")
-    if typed is None:
-        return None
-    if "%" in str(typed):
-        return scale.fraction(typed, "threshold")
-    if np.isnan(value := scale.number(typed)):
-        raise InputError(f"threshold must be a number, not {typed!r}.")
-    return value
 
 
 def _keys(
@@ -193,6 +188,10 @@ def _limited(
         ],
         np.bool_,
     )
+    if level != "chapter" and (
+        ranges := [c for c in listed if re.fullmatch(f"{ICD10}-{ICD10}", c)]
+    ):
+        raise InputError(f"The code list has the range {ranges[0]}. List each code in full.")
     limited = [coding.limited(allowed) for coding in sets]
     if not any(len(coding.keys) for coding in limited):
         raise InputError("No code in the inputs is on the --codes list. Check the list.")
@@ -227,7 +226,7 @@ def _groups(gold: Coding, place: Ints, size: int) -> Column | None:
 
 
 def _digest(items: Iterable[str]) -> str:
-    return hashlib.sha256("\n".join(sorted(items)).replace(".", "").encode()).hexdigest()[:8]
+    return hashlib.sha256("\n".join(sorted(set(items))).encode()).hexdigest()[:8]
 
 
 def short_names(codings: Sequence[Coding]) -> list[str]:

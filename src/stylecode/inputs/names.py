@@ -7,15 +7,15 @@ from functools import lru_cache
 
 from stylecode.codes import ANY_CODE, System
 
-_NUMBER = "(?:ids?|identifier|no|nr|num|number|nbr|key|ref)"
+_NUMBER = "(?:ids?|[ug]uid|identifier|no|nr|num|number|nbr|key|ref)"
 _PATIENT = f"(?:subject|patient|pat|pt|bene|member|person|mrn|medicalrecord){_NUMBER}?"
 # The most likely name for an encounter comes first.
 _IDS = (
-    f".*(?:encounter|encntr|hadm|admission|visit|visitoccurrence|csn){_NUMBER}"
-    f"|(?:pat|patient)?(?:encounter|enc|hadm|csn){_NUMBER}?",
-    f".*(?:claim|clm|account|acct|stay|episode|case|discharge){_NUMBER}|clinicalcase|har|fin",
+    f".*(?:encounter|encntr|hadm|admi?ss?i?o?n|hospitali[sz]ation|visit|visitoccurrence){_NUMBER}"
+    f"|(?:(?:pat|patient)?(?:encounter|enc|hadm)|.*csn){_NUMBER}?",
+    f".*(?:claim|clm|account|acct|stay|episode|case|discharge|appointment){_NUMBER}|clinicalcase|har|fin",
     f".*(?:note|document|doc|record|report|chart|file|article|sample|example){_NUMBER}",
-    f"id|ids|uid|identifier|(?:visit|claim|case|account|item|unit|text|custom){_NUMBER}?",
+    f"id|ids|uid|identifier|(?:visit|claim|case|account|acct|item|unit|text|custom){_NUMBER}?",
     "key|document|doc|chart|record|file|filename",
 )
 PATIENT_RANK = len(_IDS)
@@ -27,16 +27,23 @@ _WHOSE = (
     "predictions?|predicted|preds?|gold|targets?|true|truth|ground|reference|expected|actual"
     "|assigned|final|billed|output|answer"
 )
-_SLOT = "princip(?:al|le)|prncpal|primary|prim|main|first|fst|secondary|sec|other|additional|ecode"
+_SLOT = (
+    "princip(?:al|le)|princ?|prncpal|primary|prim|main|first|fst|secondary|second|sec|third|other"
+    "|oth|additional|comorbidit(?:y|ies)|ecode|[pso](?=dx|diag)|[0-9]+(?:st|nd|rd|th)"
+)
 _KNOWN = f"{_DIAGNOSIS}|{_PROCEDURE}|{_GENERIC}|list|set|cm"
 _ABOUT_CODES = (
     r"desc\w*|title|names?|text|term|ver|vrsn|version|type|system|poa|ind|indicator|flag|status"
     r"|date|dt|time|seq|sequence|rank|order|position|pos|priority|line|pointer|count|cnt|n|total"
     r"|modifiers?|mod|qualifier|reason|rsn|rationale|reasoning|evidence|explanation|notes?"
-    r"|comments?|start|end|admit|admitting|admtg|source|is|has|chapter|category|group|id|key"
+    r"|comments?|start|end|adm|admit|admitting|admission|admtg|source|is|has"
+    r"|chapter|category|group|id|key|excluded|rejected|error"
 )
 _ABOUT_SUFFIX = "desc|description|version|type|name|text|title|date|count"
-_SCORE = r"scores?|probs?|proba|probability|probabilities|conf|confidences?|logits?|likelihood"
+_SCORE = (
+    "scores?|(?:log)?prob(?:s|a|ability|abilities)?|conf|confidences?|logits?|likelihood|similarity"
+    "|certainty|sigmoid|relevance|[py]hat"
+)
 
 
 @lru_cache(4096)
@@ -89,9 +96,29 @@ def says_code(name: str) -> bool:
 
 
 def is_score(name: str) -> bool:
-    last = name.rpartition(".")[2]
-    about_patient = _has_word("risk|pain|severity|acuity|charlson|quality|raf|hcc", last)
-    return (_has_word(_SCORE, last) or is_one_of("p", last)) and not about_patient
+    """Whether the name says how likely a code is. "sofa_score" is about the patient."""
+    qualifier = f"(?:{_KNOWN}|{_WHOSE}|model|llm|ai|match|rank|level|y|[0-9])*"
+    return is_one_of(f"p|{qualifier}(?:{_SCORE})+{qualifier}", name.rpartition(".")[2])
+
+
+def is_choice(name: str) -> bool:
+    """Whether a 0 or a 1 under this name would say if the code beside it applies."""
+    return is_one_of(f"(?:y|is)?(?:{_WHOSE}|label|selected)", name)
+
+
+def is_amount(name: str) -> bool:
+    return bool(re.search("weight|wt|hcc|raf|rvu|risk|charge|cost|amount|amt|rate", name.lower()))
+
+
+def is_slot(name: str) -> bool:
+    return is_one_of(f"(?:{_SLOT})[0-9]*", name.rpartition(".")[2])
+
+
+def may_tell_visits_apart(name: str) -> bool:
+    is_date = is_one_of("dos|admission|(?:service|visit|admit|encounter)?date(?:ofservice)?", name)
+    return is_date or (
+        _has_word("id|uuid|guid", name) and not is_coder(name) and not says_code(name)
+    )
 
 
 def is_coder(name: str) -> bool:
@@ -151,13 +178,19 @@ def looks_like_codes(cell: str) -> bool:
     return not re.search("[A-Za-z]{3}", re.sub(r"\w+[(_]|code", "", cell[: found.start()]))
 
 
+def has_lettered_code(cell: str) -> bool:
+    """Whether a cell starts with a code that could not be a mere number."""
+    return looks_like_codes(cell) and bool(re.search(r"\b[A-Z][0-9]{2}", cell[:60].upper()))
+
+
 def header_merit(row: Sequence[str]) -> int:
     """2 for a row that names an id and a code column, 1 for either, and 0 for neither."""
     cells = [cell for cell in row[:2000] if 0 < len(cell) < 80 and not re.search("[,;|\t]", cell)]
-    return any(id_rank(cell) is not None for cell in cells) + any(map(is_code, cells))
+    has_id = any(id_rank(cell) is not None for cell in cells)
+    return has_id + any(map(is_code, cells))
 
 
 def suggests_data(row: Sequence[str]) -> bool:
-    """Whether a row is a coding's header, or an id followed by a code that is no mere number."""
-    coded = (looks_like_codes(cell) and cell.strip()[:1].isalpha() for cell in row[1:])
-    return header_merit(row) == 2 or any(coded)
+    """Whether a row is a coding's header, or an id followed by codes."""
+    numbered = len(row) > 1 and row[0].isdigit() and looks_like_codes(row[1])
+    return header_merit(row) == 2 or numbered or any(map(has_lettered_code, row[1:]))

@@ -6,6 +6,7 @@ import numpy as np
 
 from stylecode.errors import InputError, quoted
 from stylecode.inputs import columns, files, names
+from stylecode.inputs.header import find_header
 from stylecode.inputs.ids import read_ids
 from stylecode.options import Source
 
@@ -23,7 +24,7 @@ def read_notes(source: Source, note_column: str | None = None) -> dict[str, str]
     if files.is_path(source) and Path(source).is_dir():
         return read_notes({p.stem: files.read_text(p) for p in sorted(Path(source).glob("*.txt"))})
     table = files.open_table(source, "notes")
-    frame = columns.find_header(
+    frame = find_header(
         table, lambda row: any(names.id_rank(c) is not None for c in row) + any(map(_is_text, row))
     )
     id_at = columns.id_columns(frame)

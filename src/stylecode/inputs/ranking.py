@@ -5,20 +5,27 @@ import pyarrow.compute as pc
 
 from stylecode import arrays
 from stylecode.arrays import Floats, Ints, Mask
-from stylecode.inputs.columns import Frame
+from stylecode.inputs.header import Frame
 from stylecode.inputs.table import Column
-from stylecode.scale import number
+from stylecode.scale import Typed, number
 
-_TRUTH = {"true": 1.0, "false": 0.0}
+_TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
 
-def read_scores(frame: Frame, column: Column, lengths: Ints, rows: Ints) -> Floats | None:
-    """One score for each code, given how many codes each row has.
+def read_scores(
+    frame: Frame, column: Column, lengths: Ints, rows: Ints, lists: bool
+) -> Floats | None:
+    """One score for each code, given how many codes each row has. None if this is no ranking.
 
-    None if one score stands beside a whole list: that is a confidence in the encounter.
+    With `lists`, each encounter has one row, so a single score is a confidence in the encounter.
     """
-    listed = pc.replace_substring_regex(column.values, r"[;|\[\]()]|, |(\.[0-9]+),", r"\1 ")
-    words = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(listed))
+    listed = pc.replace_substring_regex(
+        column.values, r"^\s*(?:(-?\d),(\d+)|(\d+),(\d+ ?%))\s*$", r"\1\3.\2\4"
+    )
+    listed = pc.replace_substring_regex(listed, r"[;|,\[\]()]", " ")
+    words = pc.ascii_split_whitespace(
+        pc.ascii_trim_whitespace(pc.replace_substring(listed, " %", "%"))
+    )
     distinct = Column.of(words.flatten())
     values = np.array(
         [
@@ -27,17 +34,26 @@ def read_scores(frame: Frame, column: Column, lengths: Ints, rows: Ints) -> Floa
         ]
     )
     ends = arrays.ints(words.offsets)
-    counts = np.diff(ends)[column.index]
-    if (counts == 1).all() and (lengths > 1).any():
+    counts, starts = np.diff(ends)[column.index], ends[column.index]
+    if np.isnan(values).all() or (lists and (counts == 1).all() and (lengths > 1).any()):
         return None
-    wrong = (counts != lengths) & (lengths > 0)
+    wrong = (counts != lengths) & (counts != 1) & (lengths > 0)
     if not wrong.any():
-        scores: Floats = values[distinct.index[arrays.spans(ends[column.index], lengths)]]
+        is_shared = np.repeat(counts == 1, lengths)
+        at = np.where(is_shared, np.repeat(starts, lengths), arrays.spans(starts, lengths))
+        scores: Floats = values[distinct.index[at]]
         wrong[np.repeat(np.arange(len(lengths)), lengths)[np.isnan(scores)]] = True
     if wrong.any():
-        problem = "a code has no number for its score. Give each code one, or remove the scores."
+        problem = "a code has no number for its score. Give each one, or add --score-column none."
         raise frame.error(problem, int(rows[wrong.argmax()]))
     return scores
+
+
+def cutoff(typed: Typed, scores: Floats) -> float:
+    """A threshold on the scores' own scale: 50 is 0.5 for fractions, and 50% is 50 for points."""
+    value, is_percent = number(typed), "%" in str(typed)
+    are_fractions = scores.min(initial=0) >= 0 and scores.max(initial=0) <= 1
+    return round(value / 100, 15) if are_fractions and (is_percent or value > 1) else value
 
 
 def choose(

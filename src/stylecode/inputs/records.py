@@ -4,6 +4,7 @@ A list becomes one cell, and a nested object becomes columns such as "codes.code
 """
 
 import json
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
@@ -15,10 +16,11 @@ from stylecode.arrays import Texts
 from stylecode.errors import InputError, quoted
 from stylecode.inputs import names
 from stylecode.inputs.table import HEAD_ROWS, Grid, Table
+from stylecode.scale import number
 
 MAX_DEPTH = 32
 TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep, the limit. Keep only ids and codes."
-_SPACE = re.compile(r"[\s,]*")
+_SPACE = re.compile(r"(?:[\s,]|```\w*)*")  # a language model may fence its JSON
 
 Values = Sequence[Any]
 
@@ -27,7 +29,7 @@ def is_json(name: str, start: bytes) -> bool:
     """Whether text is meant as JSON. A CSV file can start with "[id]" or with a braced GUID."""
     if re.search(r"\.(json|jsonl|ndjson)(\.gz)?$", name.lower()):
         return bool(start.strip())
-    return bool(re.match(rb'\s*(\{\s*["}]|\[\s*[\[{"\]])', start))
+    return bool(re.match(rb'\s*(```\w*\s*)?(\{\s*["}]|\[\s*[\[{"\]])', start))
 
 
 def from_json(name: str, text: str) -> Table:
@@ -58,7 +60,8 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(record) < len(pairs):
         for key, value in pairs:
             if record[key] != value:
-                raise InputError(f"{quoted(key)} is given twice, with two values. Keep one.")
+                which = "a key" if " " in key else quoted(key)
+                raise InputError(f"{which} is given twice, with two values. Keep one.")
     return record
 
 
@@ -67,7 +70,12 @@ def from_object(name: str, data: Any) -> Table:
     if not isinstance(data, Mapping):
         return _from_items(name, list(data), _record)
     if {"columns", "data"} <= data.keys() and _is_list(data["data"]):  # pandas' "split"
-        return _from_items(name, [data["columns"], *data["data"]], _record)
+        rows = [data["columns"], *data["data"]]
+        if "index" in data and not any(names.id_rank(str(key)) is not None for key in rows[0]):
+            rows = [[key, *row] for key, row in zip(["id", *data["index"]], rows, strict=False)]
+        return _from_items(name, rows, _record)
+    if data.keys() == {"name", "index", "data"}:
+        return _from_pairs(name, list(zip(data["index"], data["data"], strict=False)), _record)
     keys = [key for key in data if isinstance(key, str)] if len(data) < 1000 else []
     if ids := [data[key] for key in keys if names.id_rank(key) is not None]:
         if isinstance(ids[0], Mapping):  # pandas' "columns"
@@ -115,6 +123,8 @@ def _from_items(name: str, items: Values, locate: Callable[[int], str]) -> Table
             return _from_pairs(name, [pair for item in items for pair in item.items()], locate)
         columns = ((key, [item.get(key) for item in items]) for key in keys)
         return from_columns(name, columns, locate)
+    if kinds & {set, frozenset}:
+        raise InputError(f"{name}: its sets of codes have no ids. Give a mapping of id to codes.")
     if any(issubclass(kind, Mapping) for kind in kinds):
         odd = next(i for i, item in enumerate(items) if not _is_map(item))
         raise InputError(f"{name}, {locate(odd)}: not an object, as the others are. Remove it.")
@@ -122,10 +132,15 @@ def _from_items(name: str, items: Values, locate: Callable[[int], str]) -> Table
 
 
 def _from_pairs(name: str, pairs: list[tuple[Any, Any]], locate: Callable[[int], str]) -> Table:
-    ids, values = [key for key, _ in pairs], [value for _, value in pairs]
+    ids = [key for key, _ in pairs]
+    values = [list(value) if isinstance(value, Iterator) else value for _, value in pairs]
+    if values and hasattr(values[0], "columns"):
+        raise InputError(f"{name}: it maps ids to tables. Give one table, or lists of codes.")
     keys = {str(key) for value in values[:HEAD_ROWS] if _is_map(value) for key in value}
     if any(map(names.is_code, keys)) and all(v is None or _is_map(v) for v in values):
-        records = [{"id": key, **(value or {})} for key, value in pairs]
+        are_row_numbers = list(map(str, ids[:3])) == ["0", "1", "2"][: len(ids)]
+        outer = "key" if are_row_numbers else "encounter_id"  # a record's own "id" may be a reply's
+        records = [{outer: key, **(value or {})} for key, value in pairs]
         return _from_items(name, records, locate)
     return from_columns(name, [("id", ids), ("codes", values)], locate)
 
@@ -166,22 +181,43 @@ def flatten(key: str, values: Values, depth: int = 0) -> Iterator[tuple[str, Val
     else:
         raise RecursionError
     if not any(issubclass(kind, Mapping) for kind in kinds):
-        yield key, values
+        first = next((v[0] for v in values if isinstance(v, list | tuple) and v), None)
+        if _is_pair(first):  # [["E11.9", 0.9], ...] or [["E11.9", "Diabetes"], ...]
+            yield from _from_keys(
+                key, [dict(v) if v and all(map(_is_pair, v)) else v for v in values]
+            )
+        else:
+            yield key, values
         return
     objects = [item for value in level for item in (value if type(value) is list else [value])]
-    fields = dict.fromkeys(chain.from_iterable(filter(_is_map, objects)))
-    if fields and all(names.looks_like_codes(str(field)) for field in list(fields)[:20]):
-        yield key, [list(value) if _is_map(value) else value for value in values]
-        details = [list(value.values()) if _is_map(value) else None for value in values]
-        if not any(isinstance(d, str) and re.search("[a-z]{2}", d) for d in details[0] or []):
-            yield from flatten(f"{key}.score", details, depth + 1)
+    fields = list(map(str, dict.fromkeys(chain.from_iterable(filter(_is_map, objects)))))
+    if 2 * sum(map(names.looks_like_codes, fields[:20])) > len(fields[:20]):
+        yield from _from_keys(key, values)
         return
-    if len(fields) > 1000:  # keyed by data, not by names: no column of ids or codes
-        return
-    bare = next(filter(names.is_code, map(str, fields)), None)
-    for field in fields:
-        picked = [_field(value, field, field == bare) for value in values]
-        yield from flatten(f"{key}.{field}", picked, depth + 1)
+    bare = next(filter(names.is_code, fields), None)
+    if not fields or (bare is None and any(not _is_map(o) and _text(o) for o in objects)):
+        yield key, values  # a stray object among codes: its cell will name the row
+    elif len(fields) <= 1000:  # more are keyed by data, and hold no column of ids or codes
+        for field in fields:
+            picked = [_field(value, field, field == bare) for value in values]
+            yield from flatten(f"{key}.{field}", picked, depth + 1)
+
+
+def _is_pair(item: Any) -> bool:
+    if not isinstance(item, list | tuple) or len(item) != 2:
+        return False
+    return names.looks_like_codes(str(item[0])) and not names.looks_like_codes(str(item[1]))
+
+
+def _from_keys(key: str, values: Values) -> Iterator[tuple[str, Values]]:
+    """Objects whose keys are codes. Their values are scores, if they are numbers."""
+    yield key, [list(value) if _is_map(value) else value for value in values]
+    details = [list(value.values()) if _is_map(value) else None for value in values]
+    first = next(filter(None, details), [""])[0]
+    if isinstance(first, Mapping):
+        yield from ((name, v) for name, v in flatten(key, details) if names.is_score(name))
+    elif isinstance(first, bool) or not math.isnan(number(first)):
+        yield f"{key}.score", details
 
 
 def _field(value: Any, field: str, takes_bare: bool) -> Any:
@@ -217,6 +253,8 @@ def _text(value: Any) -> str:
     if isinstance(value, float):
         whole = value.is_integer() and abs(value) < 1e15  # a longer number has lost digits
         return "" if value != value else str(int(value)) if whole else f"{value:.15g}"
+    if isinstance(value, Mapping):
+        return json.dumps(dict(value), default=str, skipkeys=True) if value else ""
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     return ";".join(map(_text, value)) if isinstance(value, Iterable) else str(value)

@@ -10,8 +10,8 @@ from typing import Any
 
 from stylecode import scale
 from stylecode.errors import InputError, quoted
-from stylecode.inputs import cells, columns, files, names, records
-from stylecode.inputs.columns import Frame
+from stylecode.inputs import cells, files, names, records
+from stylecode.inputs.header import Frame, find_header
 from stylecode.inputs.table import Table
 from stylecode.options import Source
 from stylecode.result import Note, Result
@@ -37,7 +37,7 @@ def read_entries(source: Source, role: str) -> tuple[list[Entry], list[Note]]:
     if isinstance(source, Result):
         source = source.to_dict()
     if isinstance(source, Mapping) and "signature" in source:
-        return [_from_result(name, source)], []
+        return _from_result(name, source)
     if not files.is_path(source):
         return _from_table(files.open_table(source, role))
     data = files.load(source)
@@ -45,20 +45,22 @@ def read_entries(source: Source, role: str) -> tuple[list[Entry], list[Note]]:
         data = files.to_utf8(name, data)
         if records.is_json(name, data[:4096]) and data.find(b'"signature"', 0) >= 0:
             try:
-                return [_from_result(name, json.loads(bytes(data)))], []
+                return _from_result(name, json.loads(bytes(data)))
             except (json.JSONDecodeError, RecursionError):
                 raise InputError(f"{name}: not one valid JSON result. Write it again.") from None
     return _from_table(files.open_table(files.Loaded(name, data), role))
 
 
-def _from_result(name: str, result: Any) -> Entry:
+def _from_result(name: str, result: Any) -> tuple[list[Entry], list[Note]]:
     try:
         tp, fp, fn = (int(result["counts"][key]) for key in ("tp", "fp", "fn"))
         size, score = int(result["encounters"]), float(result["sample"]["f1"])
         if size < 1 or not 0 <= score <= 1:
             raise ValueError
         label = str(Path(name).with_suffix(""))
-        return Entry(label, size, score, str(result["signature"]), (tp, fp, fn))
+        told = (note for note in result.get("notes", ()) if note["kind"] != "gate")
+        notes = [Note(note["kind"], note["count"], f"{label}: {note['message']}") for note in told]
+        return [Entry(label, size, score, str(result["signature"]), (tp, fp, fn))], notes
     except (KeyError, TypeError, ValueError):
         raise InputError(
             f"{name}: not a result of `stylecode score --format json`. Pool only those."
@@ -77,16 +79,22 @@ def _positions(frame: Frame) -> list[int]:
     found = [each or (rest if len(rest) == 1 else []) for each in found]
     if any(len(each) != 1 for each in found) or len({each[0] for each in found}) < 3:
         raise frame.doubt("it is no table of scores", "Give it one each of name, encounters, score")
+    if re.search("m[ai]cro", frame.header[found[2][0]].lower()):
+        raise frame.doubt(
+            "only sample scores pool by encounters", "Pool results of `score` instead"
+        )
     return [each[0] for each in found]
 
 
 def _from_table(table: Table) -> tuple[list[Entry], list[Note]]:
-    frame = columns.find_header(table, _merit)
+    frame = find_header(table, _merit)
     read = [column.expanded().to_pylist() for column in frame.read_exactly(_positions(frame))]
     rows, notes = [], []
     for row, (name, size, score) in enumerate(zip(*read, strict=True)):
         name, size, score = name.strip(), size.strip(), score.strip()
-        if names.is_one_of("(?:grand)?total|pooled|overall", name):
+        if names.is_one_of(
+            "(?:grand|weighted)?total|pooled|overall|all(?:sets)?|average|mean", name
+        ):
             notes.append(Note("rows_skipped", 1, f"{table.name}: the row {name!r} is left out."))
         elif size or score:
             if not re.fullmatch(r"[1-9]\d*(\.0)?|[1-9]\d{0,2}([,\s']\d{3})+", size):
@@ -95,7 +103,7 @@ def _from_table(table: Table) -> tuple[list[Entry], list[Note]]:
                 raise frame.error(f"{quoted(score)} is no score from 0 to 1, or to 100.", row)
             size = re.sub(r"\.0$|\D", "", size)
             rows.append((row, name, int(size), "" if cells.is_empty(score) else score))
-        elif name and any(read[1][row:]):
+        elif name and (" " not in name or any(read[1][row:])):
             raise frame.error(f"{quoted(name)} has no number of encounters. Add it.", row)
     if not rows:
         raise table.error("it has a header and no rows. Give it one for each test set.")

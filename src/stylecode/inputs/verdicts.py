@@ -10,15 +10,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from stylecode import arrays, codesets, progress
-from stylecode.arrays import Ints
+from stylecode.arrays import Ints, Mask
 from stylecode.codes import Speller
 from stylecode.codesets import CodeSets
 from stylecode.errors import InputError, counted, quoted
 from stylecode.inputs import cells, columns, files, names
-from stylecode.inputs.columns import Frame
+from stylecode.inputs.header import Frame, find_header
 from stylecode.inputs.ids import read_ids
 from stylecode.inputs.table import Column
 from stylecode.options import Source
+from stylecode.outputs import same_file
 from stylecode.result import Input, Note
 
 _UPHELD = "y|yes|1|1[.,]0+|t|true|defensible|upheld|uphold|accept(ed)?|correct|ok|keep|valid|agree"
@@ -35,6 +36,7 @@ class Votes:
     auditors: list[str]
     ayes: Ints
     noes: Ints
+    covered: Mask  # per encounter
     inputs: list[Input]
     notes: list[Note]
 
@@ -64,15 +66,20 @@ def _merit(row: Sequence[str]) -> int:
     return names.header_merit(row) + any(_is_verdict(cell) for cell in row if len(cell) < 40)
 
 
-def read_votes(sources: Sequence[Source], listed: CodeSets) -> Votes:
-    """The votes for and against each of the listed codes. Every one needs a verdict."""
+def read_votes(sources: Sequence[Source], listed: CodeSets, sampled: bool) -> Votes:
+    """The votes for and against each of the listed codes.
+
+    Every code needs a verdict, or if `sampled`, every code of an encounter that is on a sheet.
+    """
     progress.step("Reading the audit")
     ballots: list[_Ballot] = []
     inputs: list[Input] = []
     notes: list[Note] = []
     for i, source in enumerate(sources, 1):
         role = "audit" if len(sources) == 1 else f"audit {i}"
-        frames = [columns.find_header(t, _merit) for t in files.open_tables(source, role).values()]
+        if files.is_path(source) and any(same_file(source, other) for other in sources[: i - 1]):
+            raise InputError(f"{source}: it is given twice. Give each auditor's sheet once.")
+        frames = [find_header(t, _merit) for t in files.open_tables(source, role).values()]
         judged = [f for f in frames if f.named(_is_verdict) and f.named(names.is_code)]
         if not judged:
             raise frames[0].doubt("it has no verdicts on codes", "Name them 'code' and 'verdict'")
@@ -89,11 +96,15 @@ def read_votes(sources: Sequence[Source], listed: CodeSets) -> Votes:
         noes += said[:-1] < 0
         if not said[:-1].any():
             auditors.remove(auditor)
-    _require_all(ballots, listed, ayes + noes == 0)
+    covered = np.full(len(listed), not sampled)
+    for ballot in ballots if sampled else ():
+        covered[listed.encounter[ballot.about[ballot.about >= 0]]] = True
+    unjudged = (ayes + noes == 0) & (np.repeat(covered, listed.sizes) | ~covered.any())
+    _require_all(ballots, listed, unjudged)
     if outside := sum(int(((b.about < 0) & (b.votes != 0)).sum()) for b in ballots):
         message = f"{counted(outside, 'verdict')} on codes outside these codings left out."
         notes.append(Note("unused_verdicts", outside, message))
-    return Votes(sorted(auditors), ayes, noes, inputs, notes)
+    return Votes(sorted(auditors), ayes, noes, covered, inputs, notes)
 
 
 def _ballots(
@@ -101,6 +112,8 @@ def _ballots(
 ) -> Iterator[_Ballot]:
     id_at = columns.id_columns(frame)
     verdict_at, auditor_at = frame.named(_is_verdict), frame.named(_is_auditor)[:1]
+    final = [p for p in verdict_at if re.search("final|consensus|adjudic", frame.header[p].lower())]
+    verdict_at = final or verdict_at  # an adjudication stands in place of the votes before it
     code_at = columns.code_columns(frame, [*id_at, *verdict_at])[0]
     id_cells, code_cells, *rest = frame.read_exactly([*id_at, code_at, *verdict_at, *auditor_at])
     ids, keep, id_notes = read_ids(frame, id_at, [id_cells], [code_cells])
@@ -174,7 +187,7 @@ def _cast(ballot: _Ballot, said: Ints) -> None:
         )
 
 
-def _require_all(ballots: Sequence[_Ballot], listed: CodeSets, unjudged: arrays.Mask) -> None:
+def _require_all(ballots: Sequence[_Ballot], listed: CodeSets, unjudged: Mask) -> None:
     if not unjudged.any():
         return
     lacking = listed.where(unjudged)
@@ -189,7 +202,11 @@ def _require_all(ballots: Sequence[_Ballot], listed: CodeSets, unjudged: arrays.
         if blank.any():
             row = int(ballot.rows[blank.argmax()])
             raise ballot.frame.error(f"{problem} Write yes or no for each.", row)
-    raise InputError(
-        f"{ballots[0].frame.table.name}: {problem} They have no row. Add them, or check that the "
-        "sheet was made from these two codings."
-    )
+    way_out = "Add them, or if the sheet is a sample of the encounters, add --sampled."
+    for ballot in (each for each in ballots if (each.about < 0).any()):
+        place = ballot.frame.table.place(ballot.frame.start + ballot.rows[ballot.about.argmin()])
+        way_out = (
+            f"And {place} is in neither coding: check that a spreadsheet has not changed ids or "
+            "codes, as by dropping zeros, and that the sheet was made from these codings."
+        )
+    raise InputError(f"{ballots[0].frame.table.name}: {problem} They have no row. {way_out}")

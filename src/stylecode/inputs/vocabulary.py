@@ -48,7 +48,7 @@ def pin_versions(codings: Sequence[Coding], places: Sequence[Ints], size: int) -
     return pinned
 
 
-def resolve(codings: Sequence[Coding], against_gold: bool) -> Vocabulary:
+def resolve(codings: Sequence[Coding], against_gold: bool, whole_codes: bool) -> Vocabulary:
     """Resolve spellings against gold, or between coders against them all."""
     spellings = [coding.codes.values.to_pylist() for coding in codings]
     deciding = 1 if against_gold else len(codings)
@@ -61,11 +61,10 @@ def resolve(codings: Sequence[Coding], against_gold: bool) -> Vocabulary:
         notes += _notes(coding.input.name, changes, ambiguous)
     known = set().union(*resolved[:deciding])
     codes = known.union(*resolved[deciding:])
-    # Outside gold, two files may still spell an ICD-10 code apart. Joining them moves no score.
-    alike = {
-        c: d for c in codes - known if "." not in c and c[0].isalpha() and (d := dotted(c)) in codes
-    }
-    alike = {code: other for code, other in alike.items() if code != other and other not in known}
+    # Outside gold, two files may still spell one code apart. Joining those moves no score of whole
+    # codes, but it could move a category.
+    outside = codes - known
+    alike = Speller(outside).respell(outside)[0] if whole_codes else {}
     ordered = sorted(codes - alike.keys())
     place = {code: i for i, code in enumerate(ordered)}
     place |= {code: place[other] for code, other in alike.items()}
@@ -74,7 +73,7 @@ def resolve(codings: Sequence[Coding], against_gold: bool) -> Vocabulary:
     stated: dict[str, System] = {}
     for i, (coding, at) in reversed(list(enumerate(zip(codings, places, strict=True)))):
         for code, system in _stated(coding, at, ordered).items():
-            if i < deciding or (code not in known and code.startswith("V")):
+            if i < deciding or (whole_codes and code not in known):
                 stated[code] = system
         notes += _lost_zeros(codings[0], coding, resolved[0], resolved[i]) if i else []
     return Vocabulary(ordered, places, Systems(list(known), stated), speller, notes)

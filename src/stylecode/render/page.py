@@ -33,6 +33,7 @@ def report(
     second: Source = None,
     jaccard: Typed | None = None,
     audit: Source = None,
+    sampled: bool = False,
     names: Sequence[str] | None = None,
     output: Target | None = None,
     **options: Unpack[Options],
@@ -42,7 +43,7 @@ def report(
         sheets = audit if isinstance(audit, list | tuple) else [audit]
         lists = options.get("codes"), options.get("encounters")
         outputs.refuse_inputs(output, [gold, *preds, second, *sheets, *lists])
-    result = gather(gold, preds, second, jaccard, audit, names, options)
+    result = gather(gold, preds, second, jaccard, audit, sampled, names, options)
     if output is not None:
         outputs.write(output, html(result))
     return result

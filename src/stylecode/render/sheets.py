@@ -24,25 +24,31 @@ _CONVERTED = rf"(?i)^[^\pL]|^(?:{_MONTH})[a-z]*\W*\d|^(?:true|false)$"
 
 
 def worksheet(
-    a: Source, b: Source, output: Target | None = None, **options: Unpack[Options]
+    a: Source,
+    b: Source,
+    output: Target | None = None,
+    *,
+    sample: int | None = None,
+    **options: Unpack[Options],
 ) -> Worksheet:
     """List each (encounter, code) of two codings for auditors to judge, without its team.
 
-    `output` is a new .xlsx or .csv file. Without it, see the result's `to_frame()`.
+    `output` is a new .xlsx or .csv file. Without it, see the result's `to_frame()`. `sample` takes
+    that many encounters at random.
     """
     if output is not None:
         if Path(output).suffix.lower() not in (".xlsx", ".csv"):
             raise InputError(f"{output}: a worksheet's name ends in .xlsx or .csv.")
         if Path(output).exists():
             raise InputError(f"{output}: it exists, and may hold verdicts. Choose a new name.")
-    result = to_judge(load_teams(a, b, options))
+    result = to_judge(load_teams(a, b, options), sample)
     if output is None:
         return result
     as_xlsx = Path(output).suffix.lower() == ".xlsx"
     if as_xlsx and result.codes > MAX_SHEET_ROWS:
         raise InputError(
             f"{output}: {result.codes:,} codes are more than a sheet's {MAX_SHEET_ROWS:,} rows. "
-            "Write .csv, or audit a sample with --encounters FILE."
+            "Write .csv, or audit a sample with --sample N."
         )
     sheet = result.sheet()
     data = _xlsx(sheet) if as_xlsx else codecs.BOM_UTF8 + as_csv(sheet, _would_change)
@@ -72,8 +78,12 @@ def _xlsx(table: pa.Table) -> bytes:
                 if cell:
                     sheet.write_string(row, position, cell, text)
         sheet.freeze_panes(1, 0)
+        sheet.set_landscape()
+        sheet.fit_to_pages(1, 0)
+        sheet.repeat_rows(0)
         sheet.autofilter(0, 0, height, 3)
         hint = "yes if the note supports this code, even if you would not assign it; no if not"
         choices = {"validate": "list", "source": ["yes", "no"], "show_error": False}
         sheet.data_validation(1, 3, max(height, 1), 3, choices | {"input_message": hint})
+        sheet.insert_textbox(1, 5, f"Under 'verdict', write {hint}.", {"width": 260, "height": 90})
     return data.getvalue()

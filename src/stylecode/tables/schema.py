@@ -39,8 +39,9 @@ class Reading(Model):
     shared: bool | None = None
     id_column: Choice | None = None
     code_column: Choice | None = None
+    score_column: Choice | None = None
     sheet: Choice | None = None
-    threshold: float | None = None
+    threshold: str | None = None
     top_k: PositiveInt | None = None
 
 

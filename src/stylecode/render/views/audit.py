@@ -12,5 +12,6 @@ def view(result: Worksheet) -> Iterator[Block]:
     )
     yield (
         "Under 'verdict', auditors write yes if the note supports the code and no if it does not. "
-        f"Then run: stylecode split A B --audit {result.path or 'FILE'}"
+        "Then give it to `split` or `report`, with the same two codings and "
+        f"--audit {result.path or 'FILE'}{' --sampled' if result.sample else ''}."
     )

@@ -54,6 +54,8 @@ def view(result: Score) -> Iterator[Block]:
                 [f"Ceiling, at Jaccard {percent(second.jaccard)}", percent(second.ceiling), ""],
             ],
         )
+    if second and second.system_encounters not in (None, second.encounters):
+        yield f"The code list leaves the system {second.system_encounters:,} of those encounters."
     if second:
         yield BOUNDS
     averages = {

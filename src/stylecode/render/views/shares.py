@@ -6,18 +6,15 @@ from stylecode.render.document import Block, Grid, grid, share, span, with_inter
 from stylecode.scale import percent
 
 PARTS = {
-    "error_share": "Error: closed by removing rejected codes",
-    "residual_share": "Left in encounters with an error (holds miscodes)",
+    "error_share": "Error: goes away with the rejected codes",
+    "residual_share": "Mixed: remains in encounters that had an error",
     "upheld_share": "Style: in encounters where every code was upheld",
 }
-MISCODES = (
-    "Removing a wrong code does not add the right one, so a miscode leaves its disagreement behind"
-)
 
 
 def headline(result: Split, disputed: Disputed) -> str:
     if result.error_share is None:
-        return "The teams agree on every code, so there is no disagreement to split."
+        return "There is no disagreement to split."
     return (
         f"The audit rejected {disputed.rejected:,} of {counted(disputed.codes, 'disputed code')}, "
         f"or {share(disputed.rejected_share)}{with_interval(result.intervals['rejected_share'])}, "
@@ -41,9 +38,11 @@ def view(result: Split) -> Iterator[Block]:
 
 
 def details(result: Split) -> Iterator[Block]:
-    if result.error_share is not None:
-        yield f"{MISCODES}. So the first part is a low estimate, and the second is not style."
-    yield from _before_and_after(result)
+    mixed = " That is in the mixed part, which must not be read as style."
+    yield result.caution + (
+        mixed if (result.error_share or 0) >= 0 and result.residual_share else ""
+    )
+    yield _before_and_after(result)
     yield grid(["Team", "Codes", "Rejected"], ((t.name, t.codes, t.rejected) for t in result.teams))
     if result.auditors:
         yield from _auditors(result, result.auditors)
@@ -56,22 +55,17 @@ def details(result: Split) -> Iterator[Block]:
 
 
 def _from_two_figures(result: Split) -> Iterator[Block]:
-    if result.error_share is None:
-        yield "At perfect agreement there is no disagreement to split: both shares are undefined."
-    else:
+    if result.error_share is not None:
         yield (
-            f"The audit closes {share(result.error_share)} of the disagreement, and leaves "
-            f"{share(result.style_share)}. The first is a low estimate of error, and the second a "
-            "high estimate of style."
+            f"The audit closes {share(result.error_share)} of the disagreement (error) and leaves "
+            f"{share(result.style_share)} (style, and miscodes)."
         )
-        yield f"{MISCODES}, and counts here as style. With A B --audit FILE, it does not."
-    yield from _before_and_after(result)
+    yield result.caution
+    yield _before_and_after(result)
 
 
-def _before_and_after(result: Split) -> Iterator[Block]:
-    if result.error_share is not None and result.error_share < 0:
-        yield "The error share is negative: the audit mostly rejected codes that the teams share."
-    yield grid(
+def _before_and_after(result: Split) -> Grid:
+    return grid(
         ["", "Before the audit", "After"],
         [
             ["Mean Jaccard", percent(result.jaccard_before), percent(result.jaccard_after)],
@@ -98,7 +92,7 @@ def _auditors(result: Split, auditors: Auditors) -> Iterator[Block]:
         ("Most lenient", auditors.most_lenient),
     )
     yield grid(
-        ["Reading", "Jaccard after", "Error %", "Left %", "Style %", "Disputed codes rejected"],
+        ["Reading", "Jaccard after", "Error %", "Mixed %", "Style %", "Disputed codes rejected"],
         (
             [
                 name,
