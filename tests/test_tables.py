@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from conftest import A, X, refusal, run, run_json, write
+from conftest import A, X, refusal, run, run_json, said, write
 from pytest import approx
 
 from stylecode import init, table, verify
@@ -57,8 +57,22 @@ rows: [{name: R, method: m}, {name: G, method: m, gain_over: theirs}]
         0.9,
         approx(0.1),
     )
-    assert found["R", "Both"].value == approx(2 / 4)
+    assert (found["R", "Both"].value, found["R", "Both"].basis) == (approx(2 / 4), "measured")
     assert found["G", "One"].value == approx(0.1)  # reported less reported, never measured less it
+
+
+def test_a_pool_of_measured_and_reported_cells_says_so():
+    write("gold.json", {"a": "I10"})
+    config = """
+sets: {One: {gold: gold.json}, Two: {encounters: 3}}
+scopes: {Both: [One, Two]}
+predictions: {m: {c: {One: gold.json}}, idle: {c: {One: gold.json}}}
+reported: {m: {c: {Two: 60}}}
+rows: [{name: R, method: m}]
+"""
+    text = said("table", write("t.yaml", config))
+    assert "R 100.0 m 60.0 r 70.0 dmr" in text
+    assert "No cell uses the predictions of: idle" in text
 
 
 def test_a_row_can_be_added_to_a_bundled_table():
@@ -107,11 +121,14 @@ def test_the_papers_claims():
         ("audit: 0.73", "audit: 0.75"),
         ("CONV: 59.1", "CONV: 61.1"),
         ("ehr_listed: 450", "ehr_listed: 451"),
+        ("aci_listed: 193", "aci_listed: 194"),
+        ("table7_matched: 67.5", "table7_matched: 57.5"),
     ],
 )
 def test_editing_a_figure_fails_a_claim(old, new):
     init()
     run("verify", "configs/claims.yaml")
+    assert "give its path: configs/claims.yaml" in said("verify", "claims")
     write("data/paper.yaml", Path("data/paper.yaml").read_text().replace(old, new))
     assert run_json("verify", "configs/claims.yaml", status=1)["failures"] > 0
     assert "exists, and differs" in refusal("init")

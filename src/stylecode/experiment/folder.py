@@ -57,6 +57,7 @@ def write_tables(plan: Plan, root: Path, complete: list[Arm], model: str | None)
     results: dict[str, Any] = {
         "version": 1,
         "caption": f"Measured with {model}, on prompts that are not the paper's own.",
+        "measured_only": True,
         "sets": {name: {"gold": gold_path(name).as_posix()} for name in names},
         "scopes": {_ALL: names} if len(names) > 1 else {},
         "predictions": predictions,

@@ -10,7 +10,7 @@ from stylecode.analysis.shares import error_share, two_way
 from stylecode.result import Result, Row, flat
 from stylecode.tables import schema
 from stylecode.tables.figures import Figures
-from stylecode.tables.rounding import Bounded, exact, monotone, printed, rising
+from stylecode.tables.rounding import Bounded, difference, exact, monotone, printed, rising
 from stylecode.tables.schema import Operation
 
 _FORMULAS: dict[str, Callable[..., float | None]] = {
@@ -58,7 +58,7 @@ def verify(config: str | os.PathLike[str]) -> Verification:
     result = Verification(
         title=loaded.title, caption=loaded.caption, claims=claims, failures=failures
     )
-    return result.based_on(figures.basis())
+    return result.based_on(figures.account())
 
 
 def _judge(figures: Figures, key: str, claim: schema.Claim) -> Claim:
@@ -76,13 +76,14 @@ def _judge(figures: Figures, key: str, claim: schema.Claim) -> Claim:
     else:
         raise figures.error(key, "give either 'cell', or both 'expected' and 'computed'.")
     status: Literal["holds", "fails", "known_discrepancy"] = "fails"
+    is_count = expected is not None and isinstance(expected.value, int)
+    known = claim.known_discrepancy
     if expected is None or computed is None:
         remark = "A figure that it needs is unknown."
     elif expected.meets(computed):
         status = "holds"
-    elif claim.known_discrepancy:
-        status, remark = "known_discrepancy", claim.known_discrepancy
-    is_count = expected is not None and isinstance(expected.value, int)
+    elif known and difference(computed, expected).meets(printed(known.by, not is_count)):
+        status, remark = "known_discrepancy", known.remark
     return Claim(
         name=claim.name,
         expected=expected.value if expected else None,

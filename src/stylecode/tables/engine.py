@@ -4,9 +4,9 @@ import os
 from dataclasses import dataclass
 from typing import Literal
 
-from stylecode.result import Result, Row, flat
+from stylecode.result import Note, Result, Row, flat
 from stylecode.tables import schema
-from stylecode.tables.figures import Figures, Origin
+from stylecode.tables.figures import Basis, Figures, Origin
 from stylecode.tables.schema import Line, Selector
 
 
@@ -16,6 +16,7 @@ class Cell:
     column: str
     value: float | None
     origin: Origin
+    basis: Basis | None  # the kind of figures that it rests on
     kind: Literal["f1", "gain", "spread"]
     reported: float | None  # beside a measured or derived value
     difference: float | None  # value - reported
@@ -32,6 +33,7 @@ class Table(Result):
     row_names: tuple[str, ...]
     column_names: tuple[str, ...]
     sets: dict[str, int | None]  # their stated sizes
+    measured_sets: dict[str, int | None]
     scopes: dict[str, tuple[str, ...]]
     cells: tuple[Cell, ...]
 
@@ -47,18 +49,19 @@ def table(config: str | os.PathLike[str]) -> Table:
     every_set = [Line(set=name) for name in (*loaded.sets, *loaded.scopes)]
     columns = _lines(figures, "columns", loaded.columns or every_set)
     cells = []
-    for i, (row, across) in enumerate(rows.items()):
+    for row, across in rows.items():
         for column, down in columns.items():
             if across.keys() & down.keys():  # such as a gain of a gain: no cell
                 continue
             selector = Selector(**across, **down)
-            figure, reported = figures.at(f"rows[{i}], in column {column!r}", selector)
+            figure, reported = figures.at(f"rows[{row!r}], in column {column!r}", selector)
             cells.append(
                 Cell(
                     row=row,
                     column=column,
                     value=figure.amount.value if figure else None,
                     origin=figure.origin if figure else "unknown",
+                    basis=figure.basis if figure else None,
                     kind="spread" if selector.spread else "gain" if selector.gain_over else "f1",
                     reported=reported.value if reported else None,
                     difference=figure.amount.value - reported.value
@@ -75,15 +78,19 @@ def table(config: str | os.PathLike[str]) -> Table:
     used = {line.get("set") for line in (*rows.values(), *columns.values())}
     scopes = {name: tuple(sets) for name, sets in loaded.scopes.items() if name in used}
     used = used.union(*scopes.values())
+    unused = [] if loaded.measured_only else figures.unused()
+    message = f"No cell uses the predictions of: {', '.join(unused)}."
     return Table(
         title=loaded.title,
         caption=loaded.caption,
         row_names=tuple(rows),
         column_names=tuple(columns),
         sets={name: each.encounters for name, each in loaded.sets.items() if name in used},
+        measured_sets=figures.measured_sizes(),
         scopes=scopes,
         cells=tuple(cells),
-    ).based_on(figures.basis())
+        notes=(Note("unused_predictions", len(unused), message),) if unused else (),
+    ).based_on(figures.account())
 
 
 def _lines(figures: Figures, key: str, lines: list[Line]) -> dict[str, Row]:
@@ -91,11 +98,11 @@ def _lines(figures: Figures, key: str, lines: list[Line]) -> dict[str, Row]:
     if not lines:
         raise figures.error(key, "a table needs at least one.")
     named: dict[str, Row] = {}
-    for i, line in enumerate(lines):
-        figures.check(f"{key}[{i}]", line)
+    for line in lines:
         parts = [line.set, line.method, line.condition, line.gain_over and "gain"]
         name = line.name or ", ".join(filter(None, parts)) or "spread"
+        figures.check(f"{key}[{name!r}]", line)
         if name in named:
-            raise figures.error(f"{key}[{i}].name", f"{name!r} is taken. Give it its own name.")
+            raise figures.error(key, f"two are called {name!r}. Give each its own name.")
         named[name] = line.model_dump(exclude_none=True, exclude={"name"})
     return named

@@ -5,19 +5,21 @@ and a pool mixes them only when neither covers its sets alone.
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Literal, TypeVar
 
 from stylecode import progress
 from stylecode.analysis.pooling import weighted_mean
+from stylecode.bundled import CONFIGS
 from stylecode.errors import InputError
 from stylecode.result import Input, Note, Result, settings_of
 from stylecode.tables.rounding import Bounded, difference, exact, printed, rising
 from stylecode.tables.schema import Config, Selector
 
 Origin = Literal["reported", "derived", "measured", "unknown"]
+Basis = Literal["reported", "measured", "both"]
 _T = TypeVar("_T")
 _Address = tuple[str, str, str]  # method, condition, set or scope
 _Layer = Callable[[_Address], "Figure | None"]
@@ -29,6 +31,12 @@ class Figure:
     origin: Origin
     encounters: int | None = None
     covers: tuple[str, ...] = ()  # the sets of a pool, or the methods of a spread
+    basis: Basis = "reported"
+
+
+def _basis(parts: Iterable[Figure]) -> Basis:
+    first, *others = {part.basis for part in parts}
+    return "both" if others else first
 
 
 def _leaves(tree: dict[str, dict[str, dict[str, _T]]]) -> dict[_Address, _T]:
@@ -98,8 +106,20 @@ class Figures:
         sizes = [self.config.sets[s].encounters for s in self.config.scopes.get(name, [name])]
         return None if None in sizes else sum(filter(None, sizes))
 
-    def basis(self) -> Result:
+    def measured_sizes(self) -> dict[str, int | None]:
+        return {at[2]: figure.encounters for at, figure in self._scores.items()}
+
+    def unused(self) -> list[str]:
+        """The methods whose predictions nothing has called for."""
+        used = {at[0] for at in self._scores}
+        return list(dict.fromkeys(at[0] for at in self._files if at[0] not in used))
+
+    def account(self) -> Result:
         """The files read so far, and what was left out or assumed in them."""
+        own = Path("configs", self._paths[0].name)
+        if self._paths[0].parent == CONFIGS and own.is_file() and not own.samefile(self._paths[0]):
+            message = f"This is the bundled config. For your own copy, give its path: {own}."
+            self._notes.append(Note("bundled_config", 1, message))
         configs = [Input("config", str(path), "", (), 0) for path in self._paths]
         inputs, notes = dict.fromkeys(configs + self._inputs), dict.fromkeys(self._notes)
         settings = {
@@ -123,12 +143,10 @@ class Figures:
             found = self._spread(key, selector)
         else:
             at = self._named(key, "method", selector.method, self._methods), condition, name
-            if selector.gain_over is None:
-                told = self._reported.get(at)
-                found = self._measured(at) or self._pooled(self._told, at)
-                found = found or (None if told else self._pooled(self._either, at))
-            else:
-                found, told = self._gain(at, selector.gain_over)
+            over = selector.gain_over
+            found, told = self._score(at) if over is None else self._gain(at, over)
+        if self.config.measured_only:
+            return (found, told) if found and found.basis == "measured" else (None, None)
         if found is None and told is not None:
             return Figure(told, "reported", self.size(name)), None
         return found, told
@@ -137,6 +155,11 @@ class Figures:
         if name is None and len(among) != 1:
             raise self.error(key, f"name the {what}, one of: {', '.join(among) or '(none)'}.")
         return name or among[0]
+
+    def _score(self, at: _Address) -> tuple[Figure | None, Bounded | None]:
+        told = self._reported.get(at)
+        found = self._measured(at) or self._pooled(self._told, at)
+        return found or (None if told else self._pooled(self._either, at)), told
 
     def _told(self, at: _Address) -> Figure | None:
         amount = self._reported.get(at)
@@ -157,8 +180,11 @@ class Figures:
             try:
                 result = score(test_set.gold, self._files[at], **options)
             except InputError as error:
-                raise self.error(".".join(["predictions", *at]), str(error)) from None
-            self._scores[at] = Figure(exact(result.sample.f1 or 0), "measured", result.encounters)
+                is_gold = str(error).startswith(str(test_set.gold))
+                key = ["sets", at[2], "gold"] if is_gold else ["predictions", *at]
+                raise self.error(".".join(key), str(error)) from None
+            f1 = exact(result.sample.f1 or 0)
+            self._scores[at] = Figure(f1, "measured", result.encounters, basis="measured")
             self._inputs += result.inputs
             self._notes += result.notes
             self._settings[at[2]] = settings_of(result.signature)
@@ -183,7 +209,7 @@ class Figures:
                 f"scopes.{at[2]}", "its sets differ in level or codes, and do not pool."
             )
         mean = rising(partial(weighted_mean, sizes), [part.amount for part in parts])
-        return Figure(mean, "derived", sum(sizes), tuple(members)) if mean else None
+        return Figure(mean, "derived", sum(sizes), tuple(members), _basis(parts)) if mean else None
 
     def _gain(self, at: _Address, over: str) -> tuple[Figure | None, Bounded | None]:
         base = (at[0], over, at[2]) if over in self._conditions else (over, *at[1:])
@@ -197,11 +223,7 @@ class Figures:
 
         def gain(layer: _Layer, address: _Address) -> Figure | None:
             a, b = layer(address), layer((*base[:2], address[2]))
-            return (
-                a
-                and b
-                and Figure(difference(a.amount, b.amount), "derived", a.encounters, a.covers)
-            )
+            return a and b and replace(a, amount=difference(a.amount, b.amount), origin="derived")
 
         found = gain(self._measured, at) or gain(from_source, at)
         found = found or self._pooled(
@@ -216,8 +238,9 @@ class Figures:
         for method in selector.spread or ():
             figure, _ = self.at(key, selector.model_copy(update={"method": method, "spread": None}))
             if figure:
-                known[method] = figure.amount
-        ends = [rising(end, list(known.values())) for end in (max, min) if len(known) > 1]
-        if not ends:
+                known[method] = figure
+        if len(known) < 2:
             return None
-        return Figure(difference(*filter(None, ends)), "derived", covers=tuple(known))
+        ends = (rising(end, [each.amount for each in known.values()]) for end in (max, min))
+        amount = difference(*filter(None, ends))
+        return Figure(amount, "derived", covers=tuple(known), basis=_basis(known.values()))

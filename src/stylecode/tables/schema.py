@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Discriminator, PositiveInt, Tag
+from pydantic import AfterValidator, Discriminator, Field, PositiveInt, Tag
 
 from stylecode import config
 from stylecode.codes import Level
@@ -87,6 +87,11 @@ class Operation(Model):
     max: list[Expression] | None = None
 
 
+class Discrepancy(Model):
+    by: Annotated[str, Field(pattern=r"^[+-]?\d*\.?\d+$")]  # computed less expected
+    remark: str = ""
+
+
 class Claim(Model):
     """Either a `cell` to recompute, or an `expected` and a `computed` figure."""
 
@@ -94,7 +99,7 @@ class Claim(Model):
     cell: Selector | None = None
     expected: Expression | None = None
     computed: Expression | None = None
-    known_discrepancy: str | None = None
+    known_discrepancy: Discrepancy | None = None
 
 
 class Config(Model):
@@ -102,6 +107,7 @@ class Config(Model):
     include: str | list[str] = []
     title: str = ""
     caption: str = ""
+    measured_only: bool = False  # reported figures stand beside cells, and fill none
     sets: dict[str, TestSet] = {}
     scopes: dict[str, list[str]] = {}
     # By method, then condition, then set or scope:
