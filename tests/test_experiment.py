@@ -28,7 +28,7 @@ def completion(content, finish_reason="stop", **message):
 
 
 def coder(prompt):
-    """Scores 1 + the number of codes. Gives 1 of gold's 3 codes, 2 if told a count, 3 if a style."""
+    """Scores 1 + the number of codes. Gives 1 of gold's 3 codes, 2 given a count, 3 a style."""
     if "<assigned_codes>" in prompt:
         level = prompt.split("<assigned_codes>")[1].split("</")[0].count("\n")
         return completion(
@@ -125,7 +125,7 @@ def test_every_method_and_condition(model):
 
     cell = run_json("table", "out/table4.yaml")["cells"][0]
     assert (cell["value"], cell["origin"]) == (0.5, "measured")
-    assert "Two-Step 50.0 d 100.0 d +50.0 d" in said("table", "out/table6.yaml")
+    assert "Two-Step 50.0 dm 100.0 dm +50.0 dm" in said("table", "out/table6.yaml")
     assert "oracle (uses the answers)" in said("table", "out/table.yaml")
     files = (
         "out/north/gold.jsonl",
@@ -171,7 +171,8 @@ def test_429_and_500_are_retried(model):
         (completion("I would rather not."), "unparseable"),
         (completion(""), "unparseable"),
         ((200, "<html>"), "unparseable"),
-        ((400, '{"error": "context too long"}'), "the server answered 400"),
+        ((400, '{"error": "context too long"}'), "too long for the model's context"),
+        ((400, '{"error": {"code": "content_filter"}}'), "refused by a content filter"),
         ((500, "{}"), "the server answered 500"),
         (None, "timed out"),
     ],
@@ -203,6 +204,7 @@ def test_a_condition_waits_for_a_whole_profile(model):
     ("status", "body", "words"),
     [
         (401, f"bad key {KEY}", "STYLECODE_API_KEY"),
+        (400, "API key not valid. Please pass a valid API key.", "refuses the key"),
         (404, "", "no model 'm'"),
         (400, "Invalid model name", "no model 'm'"),
         (400, "Unsupported value: 'temperature'", "rejects temperature"),
@@ -216,6 +218,28 @@ def test_what_no_request_can_pass_stops_at_once(model, status, body, words):
     assert words in message
     assert KEY not in message
     assert len(model.requests) == 1
+
+
+def test_an_endpoint_that_only_fails_ends_the_run(model):
+    model.script = lambda _: (500, "{}")
+    settings = {"retries": 0, "concurrency": 1}
+    config = experiment(
+        methods=METHODS, conditions=["no_style", "all_1s", "all_5s"], model=settings
+    )
+    assert "The first 20 requests all failed" in refusal("run", config, *model.options)
+    assert len(model.requests) == 20
+
+
+def test_a_reported_figure_never_fills_a_failed_cell(model):
+    write("theirs.yaml", "reported: {zero_shot: {no_style: {north: 47.7}}}")
+    config = experiment(reported="theirs.yaml")
+    model.script = lambda _: completion("?")
+    run("run", config, *model.options, status=1)
+    assert run_json("table", "out/table4.yaml")["cells"][0]["origin"] == "unknown"
+    model.script = coder
+    run("run", config, *model.options)
+    (cell,) = run_json("table", "out/table4.yaml")["cells"]
+    assert (cell["value"], cell["reported"]) == (0.5, 0.477)
 
 
 def test_requests_run_concurrently(model):

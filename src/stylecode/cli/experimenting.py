@@ -19,8 +19,9 @@ _model = options.together(
 )
 
 
-def _answered(failures: int) -> list[Gate]:
+def _answered(failures: int, remedy: str = "") -> list[Gate]:
     message = f"{counted(failures, 'failure')}. Run the same command again to retry only those."
+    message += remedy
     return [Gate(False, message)] if failures else []
 
 
@@ -60,7 +61,8 @@ def run(**arguments: Any) -> Outcome:
     stylecode run experiment --endpoint http://localhost:8000/v1 --model NAME --limit 5
     """
     result = stylecode.run(**arguments)
-    return Outcome(result, _answered(len(result.failures)))
+    remedy = " If a note always fails, put its id under `exclude` in the config."
+    return Outcome(result, _answered(len(result.failures), remedy))
 
 
 COMMANDS = (profile, run)

@@ -24,6 +24,9 @@ _WRONG_MODEL = re.compile(
     r"(invalid|unknown|no such) model|model.{0,200}(not found|not exist|not a valid)|is pinned to",
     re.I,
 )
+_WRONG_KEY = re.compile(r"api.key.not.valid|(invalid|incorrect).api.key|api.key.invalid", re.I)
+_TOO_LONG = re.compile("context|too long", re.I)
+GIVE_UP = 20  # failed requests, with none that succeeded
 
 
 def _typed(value: Any) -> Any:
@@ -89,7 +92,7 @@ class Client:
         )
         self._create = self._sdk.chat.completions.with_raw_response.create
         self.settings, self.calls, self.reused = settings, 0, 0
-        self._store, self._answered = store, False
+        self._store, self._answered, self._worked, self._losses = store, False, False, 0
         self._stopped: InputError | None = None
         self._guard = threading.Lock()
         self._locks: dict[str, threading.Lock] = {}
@@ -165,37 +168,58 @@ class Client:
                 extra_body=self.settings.parameters,
             )
         except openai.APITimeoutError:
-            raise BadReply("timed out") from None
+            raise self._lost("timed out") from None
         except openai.APIConnectionError:
             if self._answered:
-                raise BadReply("the connection failed") from None
+                raise self._lost("the connection failed") from None
             problem = "The endpoint cannot be reached. Check its address, and that it is running."
         except openai.APIStatusError as error:
             self._answered = True
             problem = self._fatal(error.status_code, str(error.body))
             if not problem:
-                raise BadReply(f"the server answered {error.status_code}") from None
+                if reason := _about_the_note(error.status_code, str(error.body)):
+                    raise BadReply(reason) from None
+                raise self._lost(f"the server answered {error.status_code}") from None
         else:
-            self._answered = True
+            self._answered = self._worked = True
             return response.content
         self._stopped = InputError(problem)
         raise self._stopped
 
+    def _lost(self, reason: str) -> BadReply | InputError:
+        """One job's failure, or the end of the run if this endpoint has only ever failed."""
+        with self._guard:
+            self._losses += 1
+            if self._worked or self.reused or self._losses < GIVE_UP:
+                return BadReply(reason)
+        self._stopped = InputError(
+            f"The first {GIVE_UP} requests all failed ({reason}). Check the endpoint and its log."
+        )
+        return self._stopped
+
     def _fatal(self, status: int, body: str) -> str:
         """Why no request can succeed, if so. A body may echo the key or a note, so is not shown."""
         name, said = self.settings.name, f"The endpoint answered {status}"
-        if status in (401, 403):
-            return f"{said}: it refuses the key. Put a valid one in {self.settings.key_variable}."
+        if status in (401, 403) or (status == 400 and _WRONG_KEY.search(body)):
+            variable = self.settings.key_variable
+            cause = "it refuses the key" if os.environ.get(variable) else "it wants a key"
+            return f"{said}: {cause}. Put a valid one in {variable}."
         if status == 402 or "insufficient_quota" in body:
             return f"{said}: the account has no credit left."
         if 300 <= status < 400:
             return f"{said}, a redirect. Notes go only where you say: name the final address."
         if status in (404, 405) or _WRONG_MODEL.search(body):
             return f"{said}: it has no model {name!r}, or the address is wrong (most end in /v1)."
-        if status in (400, 422) and not re.search("context|too long", body):
+        if status in (400, 422) and not _TOO_LONG.search(body):
             for parameter in filter(body.__contains__, self.settings.parameters):
                 return f"{said}: it rejects {parameter}. Change that in model.parameters."
         return ""
+
+
+def _about_the_note(status: int, body: str) -> str:
+    if status in (400, 413, 422) and (status == 413 or _TOO_LONG.search(body)):
+        return "too long for the model's context"
+    return "refused by a content filter" if re.search("content.(filter|policy)", body) else ""
 
 
 def _content(body: bytes) -> str:

@@ -1,8 +1,7 @@
 """A model scores each encounter on the rubric, and the scores are averaged into a profile."""
 
 import os
-from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,7 +9,7 @@ from statistics import fmean
 from typing import Unpack
 
 from stylecode import icd10cm, scale
-from stylecode.errors import InputError, counted
+from stylecode.errors import InputError, counted, some
 from stylecode.experiment.client import Client, Endpoint
 from stylecode.experiment.corpus import Corpus, read_corpus
 from stylecode.experiment.prompting import BadReply, Prompts, answer
@@ -50,7 +49,9 @@ def profile(
     corpus = read_corpus(file, notes, note_column, options).first(limit)
     client = Client(Endpoint().overridden(endpoint, model, concurrency), Path(replies))
     work = partial(score_encounter, client, Prompts(), chosen, corpus)
-    scored = client.each("Profiling", work, list(corpus.codes))
+    scored = dict(
+        zip(corpus.codes, client.each("Profiling", work, list(corpus.codes)), strict=True)
+    )
     return averaged(corpus.name, chosen, scored, model).based_on(corpus.basis)
 
 
@@ -80,23 +81,26 @@ def _scores_in(asked: Collection[str], reply: str) -> Scores:
 
 
 def averaged(
-    name: str, rubric: Rubric, scored: Iterable[Scores | BadReply], model: str | None
+    name: str, rubric: Rubric, scored: Mapping[str, Scores | BadReply], model: str | None
 ) -> Profile:
     """A dimension that no encounter speaks of stays unset."""
-    scored = list(scored)
-    good = [each for each in scored if not isinstance(each, BadReply)]
+    good = [each for each in scored.values() if not isinstance(each, BadReply)]
     means = {
         key: round(fmean(values), 2)
         for key in rubric.dimensions
         if (values := [score for each in good if (score := each.get(key)) is not None])
     }
-    reasons = Counter(str(each) for each in scored if isinstance(each, BadReply))
+    failed: dict[str, list[str]] = {}
+    for key, each in sorted(scored.items()):
+        if isinstance(each, BadReply):
+            failed.setdefault(str(each), []).append(key)
     notes = tuple(
-        Note("failed", count, f"{counted(count, 'encounter')} not profiled ({reason}).")
-        for reason, count in sorted(reasons.items())
+        Note("failed", n, f"{counted(n, 'encounter')} ({some(ids, n)}) not profiled: {reason}.")
+        for reason, ids in failed.items()
+        for n in [len(ids)]
     )
     result = profile_of(name, rubric, means)
     result = replace(
-        result, model=model, encounters=len(good), failures=reasons.total(), notes=notes
+        result, model=model, encounters=len(good), failures=len(scored) - len(good), notes=notes
     )
     return result.signed(model=model, rubric=rubric.name)

@@ -50,6 +50,12 @@ def run(
     notes += (
         Note("excluded", excluded, f"The config excludes {counted(excluded, 'id')}."),
     ) * bool(excluded)
+    if limit is not None and not dry_run:
+        message = (
+            f"The folder's results now cover at most {counted(limit, 'note')} of each split. "
+            "A run without --limit replaces them, and reuses the stored replies."
+        )
+        notes += (Note("limited", limit, message),)
     parameters = json.dumps(settings.parameters, sort_keys=True) if settings.parameters else None
     result = replace(result, inputs=tuple(inputs)).noting(*notes)
     return result.signed(
@@ -155,10 +161,10 @@ class _Experiment:
             lambda job: profiler.score_encounter(client, plan.prompts, plan.rubric, *job[2:]),
             self.to_profile,
         )
-        by_site: dict[str, list[Scores | BadReply]] = {}
+        by_site: dict[str, dict[str, Scores | BadReply]] = {}
         for (name, step, _, key), scores in zip(self.to_profile, scored, strict=True):
             if step == "profile":
-                by_site.setdefault(name, []).append(scores)
+                by_site.setdefault(name, {})[key] = scores
             if isinstance(scores, BadReply):
                 self.failures.append(Failure(name, step, key, str(scores)))
             elif step != "profile":
