@@ -130,3 +130,15 @@ def test_fragile_text_survives_csv():
 def test_a_worksheet_is_never_overwritten():
     run("worksheet", A, B, "-o", "s.csv")
     assert "exists" in refusal("worksheet", A, B, "-o", "s.csv")
+
+
+def test_an_audit_of_a_sample():
+    sheet = worksheet(OURS, THEIRS, sample=2).to_frame()
+    chosen = set(sheet["encounter_id"])
+    assert len(chosen) == 2
+    sheet["verdict"] = ["no" if code in WRONG else "yes" for code in sheet["code"]]
+    result = split(OURS, THEIRS, audit=sheet, sampled=True)
+    before = {"1": 0.5, "2": 0, "3": 0.5, "4": 1}
+    assert result.jaccard_before == approx(sum(before[key] for key in chosen) / 2)
+    with pytest.raises(ValueError, match="--sampled"):
+        split(OURS, THEIRS, audit=sheet)

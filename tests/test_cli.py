@@ -134,8 +134,10 @@ def test_users_text_stays_text():
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="no pdflatex")
 def test_the_latex_compiles():
+    latin = " ".join(map(chr, range(0xA1, 0x190)))
     parts = [with_hostile_names("latex"), *(run(*c, "--format", "latex").stdout for c in COMMANDS)]
-    body = "\n".join(parts)
+    letters = write("letters.yaml", f"include: table4\ncaption: '{latin}'")
+    body = "\n".join([*parts, run("table", letters, "--format", "latex").stdout])
     write(
         "all.tex", f"\\documentclass{{article}}\n\\begin{{document}}\n{body}\n\\end{{document}}\n"
     )

@@ -79,8 +79,21 @@ def test_codes_that_are_not_in_the_table_or_not_billable():
 
 
 def test_other_systems_get_a_coarser_answer():
-    result = explain({"a": "401.9 V58.61 99213 cat"}, {"a": "401.1 99215"})
+    result = explain({"a": ["401.9", "V58.61", "99213", "cat"]}, {"a": "401.1 99215"})
     counts = {cause: count for cause, count in result.codes.items() if count}
     assert counts == {"near_miss": 2, "missed_status": 1, "missed_other": 2, "extra_other": 1}
     assert result.validity is None
     assert not any(item.gold_description for item in result.items)
+
+
+def test_a_code_list_leaves_each_system_the_score_that_it_has_alone():
+    gold, quiet = {"a": "I10", "b": "Z23"}, {"a": "I10", "b": "Z23"}
+    result = compare(gold, quiet, {"a": "I10", "b": "I10"}, codes=["I10"])
+    assert [system.f1 for system in result.systems] == [1, 0.5]
+
+
+def test_missing_predictions_are_told_beside_the_score():
+    gold, half = write("gold.json", {"a": "I10", "b": "Z23"}), write("half.json", {"a": "I10"})
+    for command in (["compare", gold, gold, half], ["explain", gold, half]):
+        assert "On the 1 that it has predictions for, it scores 100.0" in said(*command)
+    assert "no prediction for 1 of them" in said("report", gold, half, "--format", "text")

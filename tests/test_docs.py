@@ -43,9 +43,9 @@ def test_the_manual_and_the_commands_have_the_same_options():
     real = {
         name for c in main.commands.values() for p in c.params for name in p.opts if "--" in name
     }
-    assert real <= set(re.findall(r"--[a-z-]+", text))
+    assert real <= set(re.findall(r"--[a-z1-]+", text))
     used = re.findall(r"stylecode [^`\n]*", text)
-    assert {name for line in used for name in re.findall(r"--[a-z-]+", line)} <= real | {"--help"}
+    assert {name for line in used for name in re.findall(r"--[a-z1-]+", line)} <= real | {"--help"}
     assert all(f"`{name}" in (ROOT / "docs" / "commands.md").read_text() for name in main.commands)
 
 

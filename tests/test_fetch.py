@@ -27,8 +27,10 @@ STAND_INS = {
         f"code_{split}.csv": f"Document ID,ICD10,Description\n{name(number)},I10,BP\n"
         for split, number in (("train", 1), ("valid", 68), ("test", 88))
     },
-    "text.csv": "aci_doc_id,Document ID,medical_record_text\ntrain_1,p,x\ntest_1,q,x\ntest_41,r,x\n",
-    "diagnosis.csv": "Start,End,Diagnosis,ICD10,Document ID\n0,1,BP,I10,p\n0,1,BP,I10,q\n2,3,x,R05.9,q\n",
+    "text.csv": "aci_doc_id,Document ID,medical_record_text\n"
+    "train_1,p,x\ntest_1,q,x\ntest_41,r,x\n",
+    "diagnosis.csv": "Start,End,Diagnosis,ICD10,Document ID\n"
+    "0,1,BP,I10,p\n0,1,BP,I10,q\n2,3,x,R05.9,q\n",
     "text_holdout.csv": "Document ID,medical_record_text,aci_doc_id\np,x,val_1\n",
     "diagnosis_holdout.csv": "Document ID,ICD10,Diagnosis,Start,End\np,Z23,Shot,0,1\n",
 }

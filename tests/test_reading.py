@@ -5,6 +5,7 @@ import io
 import json
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
@@ -133,13 +134,15 @@ SAME = {
     "R row names": '"id","codes"\n"1","1001","c(""E11.9"", ""I10"")"\n"2","1002","J06.9"\n',
     "unknown header": "caso,salida\n1001,E11.9;I10\n1002,J06.9\n",
     "title, no header": "Coding export\n1001,E11.9\n1001,I10\n1002,J06.9\n",
+    "one word, no header": "Export\n1001,E11.9\n1001,I10\n1002,J06.9\n",
+    "fillers": "id,dx1,dx2,dx3\n1001,E11.9,I10,0\n1002,J06.9,-9,0\n",
     "no header, descriptions": "1001,E11.9,Diabetes\n1001,I10,Hypertension\n1002,J06.9,A cold\n",
     "other codes": "id,zip_code,drg,dx_codes\n1001,10001,470,E11.9 I10\n1002,94110,152,J06.9\n",
     "diagnosis in words": "id,Diagnosis,Code\n1001,Diabetes,E11.9\n1001,BP,I10\n1002,Cold,J06.9\n",
     "primary and others": "id,Primary Dx,Secondary Dx\n1001,E11.9,I10\n1002,J06.9,NULL\n",
     "text guards": 'id,codes\n="1001",\'E11.9;I10\n\'1002,="J06.9"\n',
     "invisible": "id,codes\n1001\u00a0,E11.9\u200b;\u00a0I10\n\ufeff1002,J06.9\n",
-    "bullets": 'id,codes\n1001,"1. **E11.9** (Type 2 diabetes)\n2. I10: Hypertension"\n1002,J06.9\n',
+    "bullets": 'id,codes\n1001,"1. **E11.9** (Diabetes)\n2. I10: Hypertension"\n1002,J06.9\n',
     "objects in a cell": "id,codes\n1001,\"[{'code': 'E11.9'}, {'code': 'I10'}]\"\n1002,J06.9\n",
     "slash": "id,codes\n1001,E11.9/I10\n1002,J06.9\n",
     "inches": 'id,code,note\n1001,E11.9,5" tall\n1001,I10,"High" BP\n1002,J06.9,\n',
@@ -148,7 +151,8 @@ SAME = {
     "mapping to records": {key: {"codes": own, "why": "text"} for key, own in SETS.items()},
     "columns": {"id": list(SETS), "codes": list(SETS.values())},
     "pairs": list(SETS.items()),
-    "mixed lines": '{"id": 1001, "codes": ["E11.9", {"code": "I10"}]}\n{"id": "1002", "codes": "J06.9"}',
+    "mixed lines": '{"id": 1001, "codes": ["E11.9", {"code": "I10"}]}\n'
+    '{"id": "1002", "codes": "J06.9"}',
 }
 
 
@@ -276,6 +280,22 @@ def test_sheets():
     assert stylecode.agree("book.xlsx", "book.xlsx", sheet={1: "North", 2: "South"}).jaccard == 0.5
 
 
+def test_an_id_that_is_merged_down_its_rows():
+    book = openpyxl.Workbook()
+    for row in (["id", "code"], ["1001", "E11.9"], [None, "I10"], ["1002", "J06.9"]):
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.save("book.xlsx")
+    assert read("book.xlsx") == SETS
+
+
+def test_a_range_in_a_code_list_may_only_be_a_heading():
+    gold = {"1": "C01 I10"}
+    assert score(gold, gold, codes=["C00-C75", "C01"]).counts.tp == 1
+    with pytest.raises(InputError, match="the range C00-C75"):
+        score(gold, gold, codes=["C00-C75", "I10"])
+
+
 RANKED = [
     ("1", "I10", 0.9),
     ("1", "i10", 0.8),
@@ -307,3 +327,9 @@ def test_rankings(content):
 
 def test_a_cutoff_without_scores_is_an_error():
     assert "no input has one" in refusal("score", GOLD, GOLD, "--top-k", 3)
+
+
+def test_the_score_column_can_be_chosen_or_ignored():
+    path = write("a.csv", "id,code,score,p\n1,I10,0.9,0.1\n1,Z23,0.2,0.8\n")
+    assert read(path, score_column="p", top_k=1) == {"1": ["Z23"]}
+    assert read(path, score_column="none") == {"1": ["I10", "Z23"]}

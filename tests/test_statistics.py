@@ -7,7 +7,7 @@ from stylecode.analysis import statistics
 
 
 def scores(rng, n):
-    """F1 as encounters with about two codes have it: mostly 0, 1/2, 2/3 or 1. Its mean is 0.5833."""
+    """The F1 of encounters with about two codes: mostly 0, 1/2, 2/3 or 1. Its mean is 0.5833."""
     return rng.choice([0, 1 / 2, 2 / 3, 1], n, p=[0.25, 0.2, 0.2, 0.35])
 
 

@@ -107,7 +107,9 @@ def compare(
     stylecode compare gold.csv last_week.jsonl today.jsonl --max-drop 1
     """
     result = stylecode.compare(gold, *preds, **arguments)
-    return Outcome(result, at_most(f"the drop from {result.first}", result.max_drop, max_drop))
+    last = [system.name for system in result.systems if system.name != result.first][-1]
+    what = f"the drop from {result.first} to {last}"
+    return Outcome(result, at_most(what, result.max_drop, max_drop))
 
 
 @command(short_help="Where did the points go?")

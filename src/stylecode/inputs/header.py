@@ -127,10 +127,12 @@ def _has_row_names(header: list[str], body: list[list[str]]) -> bool:
 
 
 def _without_known_header(table: Table, flag: str) -> Frame:
+    numbered_ids = all(re.search(r"\d", row[0]) for row in table.head[-3:] if any(row[1:]))
+
     def is_title(row: list[str]) -> bool:
         filled = [cell.strip() for cell in row if cell.strip()]
         wordy = not filled or " " in filled[0] or filled[0].startswith(("#", "sep="))
-        return wordy and len(filled) < 2
+        return len(filled) < 2 and (wordy or (numbered_ids and filled[0].isalpha()))
 
     def shape(row: list[str]) -> str:
         return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", row[0].strip()))

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from stylecode import arrays
 from stylecode.arrays import Texts
-from stylecode.errors import quoted
+from stylecode.codes import ICD10
+from stylecode.errors import InputError, quoted
 from stylecode.inputs import columns, files, names
 from stylecode.inputs.header import Frame
 from stylecode.inputs.ids import read_ids
@@ -75,3 +76,11 @@ def read_code_list(source: Source) -> list[str]:
     if not found:
         raise frame.table.error("it lists no code. Give one code on each line.")
     return sorted(found)
+
+
+def refuse_ranges(listed: list[str]) -> None:
+    """A range such as C00-C75 may only be a heading, over codes that are listed too."""
+    ranges = list(filter(re.compile(f"{ICD10}-{ICD10}").fullmatch, listed))
+    for low, high in (each.split("-") for each in ranges):
+        if not any(low <= code <= f"{high}~" and "-" not in code for code in listed):
+            raise InputError(f"The code list has the range {low}-{high}. List each code in full.")

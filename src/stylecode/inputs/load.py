@@ -1,7 +1,6 @@
 """Inputs and options to aligned code sets, with an account of all that was done to them."""
 
 import hashlib
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,7 +10,7 @@ import numpy as np
 
 from stylecode import arrays, codesets, progress, scale
 from stylecode.arrays import Ints, in_parallel
-from stylecode.codes import ICD10, Level, System, undotted
+from stylecode.codes import Level, System, undotted
 from stylecode.codesets import CodeSets
 from stylecode.errors import InputError, counted, some
 from stylecode.inputs import lists
@@ -188,10 +187,8 @@ def _limited(
         ],
         np.bool_,
     )
-    if level != "chapter" and (
-        ranges := [c for c in listed if re.fullmatch(f"{ICD10}-{ICD10}", c)]
-    ):
-        raise InputError(f"The code list has the range {ranges[0]}. List each code in full.")
+    if level != "chapter":
+        lists.refuse_ranges(listed)
     limited = [coding.limited(allowed) for coding in sets]
     if not any(len(coding.keys) for coding in limited):
         raise InputError("No code in the inputs is on the --codes list. Check the list.")

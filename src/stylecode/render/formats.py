@@ -29,6 +29,9 @@ _LATEX = str.maketrans(
         "|": r"\textbar{}",
     }
 )
+_NOT_IN_LATEX = re.compile(
+    r"[^\x00-\u017e\u2013\u2014\u2018\u2019\u201c\u201d]|[«»ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų]"
+)
 
 
 def formatted(result: Result, format: str = "text") -> str:
@@ -44,8 +47,13 @@ def formatted(result: Result, format: str = "text") -> str:
         rows = [row | basis for row in result.rows()] or [basis]
         header = list(dict.fromkeys(key for row in rows for key in row))
         return _csv([header, *([row.get(key) for key in header] for row in rows)])
-    if format not in _WRITERS:
+    if format not in FORMATS:
         raise InputError(f"format must be one of {', '.join(FORMATS)}.")
+    if format == "latex":  # a paper takes the notes, and its source keeps the rest
+        lines, told = footer(result), len(result.notes)
+        comments = "\n".join(f"% {printable(line)}" for line in lines[told:])
+        parts = [*map(_latex, [*view(result), lines[:told]]), comments]
+        return "\n\n".join(filter(None, parts)) + "\n"
     return "\n\n".join(map(_WRITERS[format], [*view(result), footer(result)])) + "\n"
 
 
@@ -155,9 +163,10 @@ def _markdown(block: Block | list[str]) -> str:
 
 
 def _latex_text(text: str) -> str:
-    """pdfLaTeX has no letters outside the Latin alphabets, so those are shown by number."""
+    """Letters that pdfLaTeX's default fonts lack are shown by number."""
     text = re.sub(r"(?<![\w-])-(?=\d)", "$-$", text.translate(_LATEX))
-    return re.sub(r"[^\x00-\u017f\u2013\u2014\u2018\u2019\u201c\u201d]", _by_number, text)
+    text = re.sub(r"(?<!\S)\\textgreater\{\}=(?=[\d:])", r"$\\geq$", text)
+    return _NOT_IN_LATEX.sub(_by_number, text)
 
 
 def _by_number(match: re.Match[str]) -> str:
@@ -171,14 +180,16 @@ def _latex(block: Block | list[str]) -> str:
         cells = _aligned([*tiers, *block.rows], block.align, _latex_text)
         lines = [" & ".join(row) + r" \\" for row in cells]
         lines.insert(len(tiers), r"\hline")
-        begin = rf"{{\footnotesize\tabcolsep=4pt\noindent\begin{{tabular}}{{{block.align}}}"
+        width = len("  ".join(_aligned([*tiers, *block.rows], block.align, str)[0]))
+        size = "footnotesize" if width < 86 else "scriptsize" if width < 96 else "tiny"
+        begin = rf"{{\{size}\tabcolsep=4pt\noindent\begin{{tabular}}{{{block.align}}}"
         return "\n".join([begin, r"\hline", *lines, r"\hline", r"\end{tabular}}"])
     if isinstance(block, list | Verbatim):
         lines = block.splitlines() if isinstance(block, str) else block
         body = "\\\\\n".join(_latex_text(printable(line)) for line in lines if line.strip())
-        return rf"{{\footnotesize\raggedright {body}\par}}"
+        return rf"{{\footnotesize\raggedright {body}\par}}" if body else ""
     text = _latex_text(printable(block))
     return rf"\noindent\textbf{{{text}}}" if isinstance(block, Heading) else _wrapped(text)
 
 
-_WRITERS = {"text": _text, "markdown": _markdown, "latex": _latex}
+_WRITERS = {"text": _text, "markdown": _markdown}

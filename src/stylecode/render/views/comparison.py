@@ -3,13 +3,16 @@ from collections.abc import Iterator
 from stylecode.analysis.comparison import Comparison
 from stylecode.errors import counted
 from stylecode.render.document import Block, grid, span
+from stylecode.render.views.scoring import without_missing
 from stylecode.scale import percent
 
 
 def headline(result: Comparison) -> str:
-    best = result.pairs[0]
-    if not best.significant:
-        return f"{best.a} and {best.b} score highest, with no clear difference between them."
+    own = [pair for pair in result.pairs if pair.a == result.systems[0].name]
+    best = own[0]
+    if not all(pair.significant for pair in own):
+        level = " or ".join(pair.b for pair in own if not pair.significant)
+        return f"At the top, there is no clear difference between {best.a} and {level}."
     text = f"{best.a} is ahead of {best.b} by {percent(best.difference)} points, beyond chance"
     return text + (", though a gap so small may be style." if best.may_be_style else ".")
 
@@ -24,6 +27,9 @@ def view(result: Comparison) -> Iterator[Block]:
         ),
         "rl",
     )
+    for each in result.systems:
+        if each.shared:
+            yield f"{each.name} lacks predictions. {without_missing(each.shared)}"
     yield from pairs(result)
 
 

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from stylecode.analysis.findings import Findings, Report
+from stylecode.errors import counted
 from stylecode.render.document import Block, Grid, Heading, grid
 from stylecode.render.views import comparison, loss, scoring, shares
 from stylecode.scale import percent
@@ -10,9 +11,11 @@ def finding(result: Report) -> list[str]:
     """The report in two or three sentences."""
     best = result.systems[0]
     score, second = best.score, best.score.second
+    lacking = score.encounters - score.shared.encounters if score.shared else 0
     sentences = [
         f"{score.name} scores {percent(score.sample.f1)} out of 100 against the gold coding of "
-        f"{score.encounters:,} encounters."
+        + counted(score.encounters, "encounter")
+        + (f", with no prediction for {lacking:,} of them." if lacking else ".")
     ]
     if second is None:
         sentences.append("With no second human coding, it is unknown how a person would score.")
@@ -24,7 +27,11 @@ def finding(result: Report) -> list[str]:
             f"{percent(second.f1)}."
         )
     if result.comparison:
-        sentences.append(comparison.headline(result.comparison))
+        teams = result.comparison.second
+        flips = "; against the second team, the order changes." * bool(
+            teams and not teams.order_holds
+        )
+        sentences.append(comparison.headline(result.comparison)[:-1] + (flips or "."))
     elif causes := loss.causes(best.explanation):
         cause = causes[0]
         sentences.append(
@@ -35,7 +42,8 @@ def finding(result: Report) -> list[str]:
 
 
 def costliest(system: Findings) -> Grid:
-    return loss.items("Code", sorted(system.explanation.items, key=lambda item: -item.loss)[:10])
+    top = sorted(system.explanation.items, key=lambda item: -item.loss)[:10]
+    return loss.items("Code", top, mixed=True)
 
 
 def worst(system: Findings) -> Grid:

@@ -3,6 +3,7 @@ from collections.abc import Iterator, Sequence
 from stylecode.analysis.loss import Explanation, Item, Validity
 from stylecode.errors import counted
 from stylecode.render.document import Block, Grid, grid
+from stylecode.render.views.scoring import without_missing
 from stylecode.scale import percent
 
 _KINDS = {
@@ -34,10 +35,11 @@ def headline(result: Explanation) -> str:
     where = f"the {where} that both teams coded" if result.has_second else where
     where = where if result.encounter is None else f"encounter {result.encounter}"
     lost = percent(result.loss)
-    return f"{result.name} scores F1 {percent(result.f1)} on {where}, and loses {lost} points."
+    text = f"{result.name} scores F1 {percent(result.f1)} on {where}, and loses {lost} points."
+    return f"{text} {without_missing(result.shared)}".strip()
 
 
-def items(title: str, chosen: Sequence[Item]) -> Grid:
+def items(title: str, chosen: Sequence[Item], mixed: bool = False) -> Grid:
     rows: list[list[object]] = []
     for item in chosen:
         sides = [
@@ -49,7 +51,8 @@ def items(title: str, chosen: Sequence[Item]) -> Grid:
             if code is not None:
                 alone = "missed" if side == "gold" else "extra"
                 word = alone if item.cause != "near_miss" else "gold" if cost[0] else "  given"
-                rows.append([f"{word} {code}", *cost, description])
+                contested = " (contested)" * (mixed and item.cause.startswith("contested"))
+                rows.append([f"{word} {code}{contested}", *cost, description])
                 cost = ["", ""]
     return grid([title, "Times", "Points", ""], rows, "lrrl")
 

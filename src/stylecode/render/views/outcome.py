@@ -1,3 +1,4 @@
+import shlex
 from collections import Counter
 from collections.abc import Iterator
 
@@ -17,8 +18,9 @@ def view(result: Run) -> Iterator[Block]:
         return
     yield (
         f"Made {counted(result.calls, 'call')} and reused {result.reused:,}. "
-        f"For the tables: stylecode table {result.output}/table4.yaml, table6.yaml or table.yaml."
+        f"{result.output} now has table4.yaml, table6.yaml and table.yaml. To print one:"
     )
+    yield Verbatim(shlex.join(["stylecode", "table", f"{result.output}/table4.yaml"]))
     sets = list(dict.fromkeys(arm.set for arm in result.arms))
     rows: dict[tuple[str, str], list[str]] = {}
     for arm in result.arms:

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from dataclasses import astuple
 
-from stylecode.analysis.scoring import Score, Second
+from stylecode.analysis.scoring import Score, Second, Shared
 from stylecode.errors import counted
 from stylecode.render.document import Block, grid, share, span, under_or_over, with_interval
 from stylecode.render.views.ceiling import BOUNDS
@@ -15,12 +15,15 @@ def headline(result: Score) -> str:
         f"{result.name} scores F1 {percent(result.sample.f1)} on "
         f"{counted(result.encounters, 'encounter')}{with_interval(result.interval)}."
     )
-    if result.shared:
-        text += (
-            f" On the {result.shared.encounters:,} that it has predictions for, it scores "
-            f"{percent(result.shared.f1)}."
-        )
-    return text
+    return f"{text} {without_missing(result.shared)}".strip()
+
+
+def without_missing(shared: Shared | None) -> str:
+    if shared is None:
+        return ""
+    return (
+        f"On the {shared.encounters:,} that it has predictions for, it scores {percent(shared.f1)}."
+    )
 
 
 def distance(second: Second) -> str:
