@@ -1,6 +1,10 @@
-"""Seeded synthetic codings: Zipf-distributed codes in mixed spellings. The codes are made up."""
+"""Seeded synthetic codings: Zipf-distributed codes in mixed spellings. The codes are made up.
+
+python generate.py '{"encounters": 110}' gold.csv pred.jsonl
+"""
 
 import json
+import sys
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -129,3 +133,9 @@ WRITERS = {
     "parquet": pyarrow.parquet.write_table,
     "jsonl": _jsonl,
 }
+
+
+if __name__ == "__main__":
+    data = Data(**json.loads(sys.argv[1]))
+    for name in sys.argv[2:]:
+        print(data.file(*name.split(".", 1)))

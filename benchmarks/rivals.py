@@ -1,10 +1,11 @@
 """The alternatives, each as one process: python rivals.py NAME GOLD PRED.
 
-Each prints sample, micro and macro F1. None checks its input or gives an interval.
+NLTK prints alpha, and the others sample, micro and macro F1. None checks its input or gives an interval.
 """
 
 import json
 import sys
+from pathlib import Path
 
 
 def with_sklearn(gold_path: str, pred_path: str) -> list[float]:
@@ -93,6 +94,19 @@ def with_duckdb(gold_path: str, pred_path: str) -> list[float]:
     """
     duckdb.sql("SET preserve_insertion_order = false; SET enable_progress_bar = false")
     return list(duckdb.sql(query).fetchall()[0])
+
+
+def with_nltk(*paths: str) -> float:
+    """Krippendorff's alpha with the MASI distance."""
+    from nltk.metrics import AnnotationTask, masi_distance
+
+    sets: dict[tuple[str, str], set[str]] = {}
+    for path in paths:
+        for line in Path(path).read_text().splitlines()[1:]:
+            key, code = line.split(",")
+            sets.setdefault((path, key), set()).add(code.upper().replace(".", ""))
+    data = [(coder, key, frozenset(codes)) for (coder, key), codes in sets.items()]
+    return AnnotationTask(data, masi_distance).alpha()
 
 
 if __name__ == "__main__":

@@ -185,7 +185,7 @@ class _Reader:
         fillers, count = is_filler[codes.index], int((odd & ~is_filler)[codes.index].sum())
         told = counted(int(fillers.sum()), "filler")
         self._note("fillers", int(fillers.sum()), f"{told} such as 0 or -9 read as no code.")
-        told = f"{count:,} of the codes have no usual shape, and count as they stand."
+        told = f"{counted(count, 'code')} of no usual shape, compared as written."
         self._note("odd_codes", count, told)
         return ~fillers if fillers.any() else None
 
