@@ -65,8 +65,8 @@ def call(expression: str, setup: str = "") -> float:
     """The seconds that a call takes in a process that has made it once before."""
     program = (
         f"import stylecode, timeit\n{setup}\n"
-        f"first = timeit.timeit(work := lambda: stylecode.{expression}, 'gc.enable()', number=1)\n"
-        "runs = sorted(timeit.repeat(work, 'gc.enable()', number=1, repeat=5 if first < 3 else 1))\n"
+        f"timer = timeit.Timer(lambda: stylecode.{expression}, 'gc.enable()')\n"
+        "runs = sorted(timer.repeat(5 if timer.timeit(1) < 3 else 1, 1))\n"
         "print(runs[len(runs) // 2])"
     )
     return float(once([sys.executable, "-c", program]).output)

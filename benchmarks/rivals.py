@@ -1,6 +1,7 @@
 """The alternatives, each as one process: python rivals.py NAME GOLD PRED.
 
-NLTK prints alpha, and the others sample, micro and macro F1. None checks its input or gives an interval.
+NLTK prints alpha, and the others sample, micro and macro F1. None checks its input or gives an
+interval.
 """
 
 import json

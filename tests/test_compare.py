@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 from conftest import A, X, Y, codings, f1, run_json, said, write
 from hypothesis import given
 from pytest import approx
@@ -97,3 +99,13 @@ def test_missing_predictions_are_told_beside_the_score():
     for command in (["compare", gold, gold, half], ["explain", gold, half]):
         assert "On the 1 that it has predictions for, it scores 100.0" in said(*command)
     assert "no prediction for 1 of them" in said("report", gold, half, "--format", "text")
+
+
+@given(codings(3))
+def test_working_in_blocks_changes_nothing(drawn):
+    gold, pred, second = drawn
+    whole = explain(gold, pred, second=second)
+    with patch("stylecode.codesets.BLOCK", 2), patch("stylecode.arrays.BLOCK", 3):
+        in_blocks = explain(gold, pred, second=second)
+    assert in_blocks == whole
+    assert whole.f1 == approx(sum(f1(gold[key], pred[key]) for key in gold) / len(gold))

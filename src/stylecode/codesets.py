@@ -108,9 +108,18 @@ class CodeSets:
 
     def find(self, keys: Ints) -> Ints:
         """Where each of these keys stands, or -1."""
-        at = np.searchsorted(self.keys, keys)
-        at[self.keys.take(at, mode="clip") != keys if len(self.keys) else slice(None)] = -1
-        return at
+        found = np.full(len(keys), -1, self.keys.dtype)
+
+        def look_up(start: int) -> None:
+            block = keys[start : start + BLOCK]
+            low, high = np.searchsorted(self.keys, np.array([block.min(), block.max()], keys.dtype))
+            if len(near := self.keys[low : high + 1]):
+                at = np.searchsorted(near, block)
+                hit = near.take(at, mode="clip") == block
+                found[start : start + BLOCK] = np.where(hit, at + low, -1)
+
+        arrays.in_parallel(look_up, range(0, len(keys), BLOCK))
+        return found
 
     def relabelled(self, labels: Sequence[str]) -> CodeSets:
         """With `labels[i]` for code i. Codes that share a label merge."""

@@ -1,5 +1,6 @@
 """Long tables as CSV: the detail of a score, and worksheets."""
 
+import io
 from collections.abc import Callable
 
 import pyarrow as pa
@@ -15,7 +16,9 @@ def is_formula(cells: Texts) -> Mask:
     return arrays.matching(cells, FORMULA)
 
 
-def as_csv(table: pa.Table, is_at_risk: Callable[[Texts], Mask] = is_formula) -> bytes:
+def as_csv(
+    table: pa.Table, is_at_risk: Callable[[Texts], Mask] = is_formula, start: bytes = b""
+) -> bytes:
     """An apostrophe goes before text that a spreadsheet would run or change."""
 
     def guarded(cells: pa.Array) -> pa.Array:
@@ -27,8 +30,8 @@ def as_csv(table: pa.Table, is_at_risk: Callable[[Texts], Mask] = is_formula) ->
         return pc.binary_join_element_wise(marks, cells, arrays.text(""))
 
     columns = [guarded(column.combine_chunks()) for column in table.columns]
-    sink = pa.BufferOutputStream()
-    sink.write(",".join(table.column_names).encode() + b"\n")
+    sink = io.BytesIO()
+    sink.write(start + ",".join(table.column_names).encode() + b"\n")
     options = pyarrow.csv.WriteOptions(include_header=False)
     pyarrow.csv.write_csv(pa.table(columns, table.column_names), sink, options)
-    return bytes(sink.getvalue())
+    return sink.getvalue()

@@ -51,7 +51,7 @@ def worksheet(
             "Write .csv, or audit a sample with --sample N."
         )
     sheet = result.sheet()
-    data = _xlsx(sheet) if as_xlsx else codecs.BOM_UTF8 + as_csv(sheet, _would_change)
+    data = _xlsx(sheet) if as_xlsx else as_csv(sheet, _would_change, codecs.BOM_UTF8)
     outputs.write_new({Path(output): data})
     return replace(result, path=str(output))
 
