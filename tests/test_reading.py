@@ -201,6 +201,7 @@ REFUSED = {
     "id,codes\n1,['A00.0' ... 'Z99.0']\n": "cut short",
     "id,codes\n1,I10 (0.93)\n": "ranking",
     "id,code,probability\n1,I10,0.9\n": "--threshold",
+    "id,code,logit\n1,I10,2.5\n1,Z23,-inf\n": "so it is a ranking",
     "id,code,label\n1,I10,1\n1,E11.9,0\n": "--threshold",
     '{"1": {"I10": 0.9}}': "--threshold",
     "id,icd10,cpt\n1,I10,99213\n": "--code-column",
@@ -333,3 +334,8 @@ def test_the_score_column_can_be_chosen_or_ignored():
     path = write("a.csv", "id,code,score,p\n1,I10,0.9,0.1\n1,Z23,0.2,0.8\n")
     assert read(path, score_column="p", top_k=1) == {"1": ["Z23"]}
     assert read(path, score_column="none") == {"1": ["I10", "Z23"]}
+
+
+@pytest.mark.parametrize("text", ["1001\n1002\n", "id,\n1001,\n1002,\n", ",0\n0,1001\n1,1002\n"])
+def test_lists_of_encounters(text):
+    assert read(SETS | {"1003": ["Z23"]}, encounters=write("list", text)) == SETS

@@ -203,7 +203,7 @@ def score_columns(
     def is_score(position: int) -> bool:
         name = frame.header[position]
         if names.is_score(name):
-            return all(re.search(r"\d", cell) for cell in frame.sample(position))
+            return any(re.search(r"\d", cell) for cell in frame.sample(position) or ["0"])
         if names.is_choice(name) and _all_match(frame, position, _FLAG_OR_FRACTION):
             return True
         is_fraction = _all_match(frame, position, r"\s*(0?[.,]\d+|1[.,]0+|[\d.]+e-\d+)\s*")

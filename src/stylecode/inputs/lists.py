@@ -45,7 +45,7 @@ def read_encounters(source: Source) -> Texts:
     is_id = [bool(re.fullmatch(r"\S*\d\S*", cell.strip())) for cell in firsts]
     if len(head) > 2 and all(is_id[1:]) and not is_id[0] and not frame.has_header:
         frame = replace(frame, start=frame.start + 1)
-    at = [len(frame.header) - 1] if frame.has_header else list(range(len(frame.header)))
+    at = frame.named(bool) if frame.has_header else list(range(len(frame.header)))
     found = {cell for column in frame.read(at) for cell in column.values.to_pylist()}
     separators = r"[;\[\]\s]+" if len(head) == 1 else r"[;\[\]]+"
     listed = Column.of(arrays.texts(sorted(p for c in found for p in re.split(separators, c))))

@@ -103,7 +103,7 @@ def _from_table(table: Table) -> tuple[list[Entry], list[Note]]:
                 raise frame.error(f"{quoted(score)} is no score from 0 to 1, or to 100.", row)
             size = re.sub(r"\.0$|\D", "", size)
             rows.append((row, name, int(size), "" if cells.is_empty(score) else score))
-        elif name and (" " not in name or any(read[1][row:])):
+        elif re.match(r"\w", name) and (" " not in name or any(read[1][row:])):
             raise frame.error(f"{quoted(name)} has no number of encounters. Add it.", row)
     if not rows:
         raise table.error("it has a header and no rows. Give it one for each test set.")
