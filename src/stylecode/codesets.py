@@ -30,7 +30,7 @@ def key_type(ids: Texts, codes: Sequence[str]) -> type[np.int32] | type[np.int64
 
 def pack(ids: Texts, codes: Sequence[str], encounter: Ints, code: Ints) -> Ints:
     """Keys for rows of (encounter, code). Where either is -1, the key is negative."""
-    keys = np.left_shift(encounter, _bits(codes), dtype=key_type(ids, codes))
+    keys: Ints = np.left_shift(encounter, _bits(codes), dtype=key_type(ids, codes))
     keys |= code
     return keys
 
@@ -142,7 +142,7 @@ class CodeSets:
 
     def joined(self) -> Texts:
         """Each encounter's codes as one text."""
-        ends = arrays.arrow(np.cumsum(np.append(0, self.sizes), dtype=np.int32))
+        ends = arrays.arrow(np.cumsum(np.pad(self.sizes, (1, 0)), dtype=np.int32))
         codes = arrays.take(arrays.texts(self.codes), self.code)
         return pc.binary_join(pa.ListArray.from_arrays(ends, codes), arrays.text(";"))
 

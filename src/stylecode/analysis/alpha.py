@@ -61,7 +61,7 @@ def alpha(codings: Sequence[CodeSets], observed: float, distance: Distance) -> A
     rng, everyone = np.random.default_rng(SEED), np.repeat(np.arange(len(pool.counts)), pool.counts)
     drawn, sums, squares = 0, 0.0, 0.0
     while True:
-        a, b = everyone[rng.integers(n, size=(2, _PAIRS))]
+        a, b = (everyone[drawn] for drawn in rng.integers(n, size=(2, _PAIRS)))
         left, right = (_as_coding(pool, side[a != b], codings[0]) for side in (a, b))
         distances = 1 - similarity(by_encounter(left, right), distance)
         drawn += len(distances)

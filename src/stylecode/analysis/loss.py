@@ -185,7 +185,7 @@ def _paired(left: Ints, right: Ints) -> tuple[Ints, Ints]:
     by_left, by_right = np.argsort(left, kind="stable"), np.argsort(right, kind="stable")
     left, right = left[by_left], right[by_right]
     partner = np.searchsorted(right, left) + np.arange(len(left)) - np.searchsorted(left, left)
-    found: Mask = np.append(right, -1).take(partner, mode="clip") == left
+    found: Mask = np.pad(right, (0, 1), constant_values=-1).take(partner, mode="clip") == left
     return by_left[found], by_right[partner[found]]
 
 

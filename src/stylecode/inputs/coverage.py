@@ -95,9 +95,10 @@ def cover(
     if not keep.any():
         raise InputError("No encounter is in enough of the files. Check the ids, or drop --shared.")
     if not keep.all():
-        renumbered = np.append(np.where(keep, np.cumsum(keep, dtype=np.int32) - 1, -1), -1)
+        renumbered = np.full(len(keep) + 1, -1, np.int32)
+        renumbered[:-1][keep] = np.arange(keep.sum())
         ids = arrays.take(ids, np.flatnonzero(keep))
-        places, seen = [renumbered[p].astype(np.int32) for p in places], [s[keep] for s in seen]
+        places, seen = [renumbered[p] for p in places], [s[keep] for s in seen]
     return Coverage(ids, places, seen, notes)
 
 

@@ -40,7 +40,8 @@ def read_scores(
     wrong = (counts != lengths) & (counts != 1) & (lengths > 0)
     if not wrong.any():
         is_shared = np.repeat(counts == 1, lengths)
-        at = np.where(is_shared, np.repeat(starts, lengths), arrays.spans(starts, lengths))
+        at = arrays.spans(starts, lengths)
+        at[is_shared] = np.repeat(starts, lengths)[is_shared]
         scores: Floats = values[distinct.index[at]]
         wrong[np.repeat(np.arange(len(lengths)), lengths)[np.isnan(scores)]] = True
     if wrong.any():

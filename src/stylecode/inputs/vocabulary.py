@@ -68,7 +68,9 @@ def resolve(codings: Sequence[Coding], against_gold: bool, whole_codes: bool) ->
     ordered = sorted(codes - alike.keys())
     place = {code: i for i, code in enumerate(ordered)}
     place |= {code: place[other] for code, other in alike.items()}
-    places = [np.fromiter(map(place.__getitem__, own), np.int32, len(own)) for own in resolved]
+    places: list[Ints] = [
+        np.fromiter(map(place.__getitem__, own), np.int32, len(own)) for own in resolved
+    ]
 
     stated: dict[str, System] = {}
     for i, (coding, at) in reversed(list(enumerate(zip(codings, places, strict=True)))):
@@ -84,7 +86,7 @@ def _stated(coding: Coding, place: Ints, codes: Sequence[str]) -> dict[str, Syst
         return {}
     by_code = np.zeros(len(codes), np.int8)
     np.maximum.at(by_code, place[coding.codes.index], coding.stated)
-    return {codes[i]: System(by_code[i]) for i in np.flatnonzero(by_code).tolist()}
+    return {codes[i]: System(int(by_code[i])) for i in np.flatnonzero(by_code).tolist()}
 
 
 def _notes(name: str, changes: dict[str, str], ambiguous: list[str]) -> list[Note]:
