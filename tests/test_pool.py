@@ -42,3 +42,9 @@ def test_refusals():
     assert "2 times" in refusal("pool", "a.json", "a.json")
     assert "not a result of" in refusal("pool", "a.json", "c.json")
     assert "line 2" in refusal("pool", write("sets", "name,encounters,score\nA,-3,50\n"))
+
+
+@pytest.mark.parametrize("name", ["Totals", "All sites", "Overall (weighted)", ""])
+def test_a_summary_row_is_no_test_set(name):
+    result = pool(write("t.csv", f"Site,Charts,F1\nAll Saints,100,50\nB,300,70\n{name},400,60\n"))
+    assert (result.encounters, result.mean) == (400, approx(0.65))

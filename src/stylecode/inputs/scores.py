@@ -18,7 +18,8 @@ from stylecode.result import Note, Result
 
 _ROLES = {
     "name": "name|(?:test|data)?set(?:name)?|site|shard|split|corpus",
-    "encounters": "n|size|count|(?:n|num|numberof|test)?(?:encounters?|notes|documents)(?:count)?",
+    "encounters": "n|size|count|(?:n|num|numberof|test)?"
+    "(?:encounters?|notes|documents|charts|cases|visits)(?:count)?",
     "score": "(?:sample|mean)?(?:score|f1|f1score|jaccard)|value|mean",
 }
 
@@ -75,7 +76,12 @@ def _positions(frame: Frame) -> list[int]:
     if not any(frame.header) and len(frame.header) == 3:
         return [0, 1, 2]
     found = [frame.named(partial(names.is_one_of, words)) for words in _ROLES.values()]
-    rest = [p for p in frame.named(bool) if not any(p in each for each in found)]
+    rest = [
+        p
+        for p in range(len(frame.header))
+        if frame.sample(p) and not any(p in each for each in found)
+    ]
+    rest = [p for p in rest if frame.header[p]] or rest
     found = [each or (rest if len(rest) == 1 else []) for each in found]
     if any(len(each) != 1 for each in found) or len({each[0] for each in found}) < 3:
         raise frame.doubt("it is no table of scores", "Give it one each of name, encounters, score")
@@ -86,15 +92,26 @@ def _positions(frame: Frame) -> list[int]:
     return [each[0] for each in found]
 
 
+def _summaries(labels: list[str], sizes: list[str]) -> set[int]:
+    """Rows that sum up the others. "All Saints" is a site, unless its size is the others' sum."""
+    words = "totals?|pooled|overall|all|combined|average|avg|mean"
+    counts = [int(re.sub(r"\.0$|\D", "", size)[:18] or 0) for size in sizes]
+    maybe = {i for i, name in enumerate(labels) if re.search(rf"(?i)\b({words})\b|^\s*$", name)}
+    sure = {
+        i for i in maybe if names.is_one_of(f"(?:grand|weighted)?(?:{words})(?:sets)?", labels[i])
+    }
+    total = sum(count for i, count in enumerate(counts) if i not in sure)
+    is_sum = [0 < total == 2 * count and len(labels) > 2 for count in counts]
+    return sure | {i for i in maybe if is_sum[i] or (labels[i].strip() and not counts[i])}
+
+
 def _from_table(table: Table) -> tuple[list[Entry], list[Note]]:
     frame = find_header(table, _merit)
     read = [column.expanded().to_pylist() for column in frame.read_exactly(_positions(frame))]
-    rows, notes = [], []
+    rows, notes, summaries = [], [], _summaries(*read[:2])
     for row, (name, size, score) in enumerate(zip(*read, strict=True)):
         name, size, score = name.strip(), size.strip(), score.strip()
-        if names.is_one_of(
-            "(?:grand|weighted)?total|pooled|overall|all(?:sets)?|average|mean", name
-        ):
+        if row in summaries:
             notes.append(Note("rows_skipped", 1, f"{table.name}: the row {name!r} is left out."))
         elif size or score:
             if not re.fullmatch(r"[1-9]\d*(\.0)?|[1-9]\d{0,2}([,\s']\d{3})+", size):
