@@ -142,3 +142,24 @@ def test_an_audit_of_a_sample():
     assert result.jaccard_before == approx(sum(before[key] for key in chosen) / 2)
     with pytest.raises(ValueError, match="--sampled"):
         split(OURS, THEIRS, audit=sheet)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("Auditor Confidence", 1), ("correct code", "I10"), ("Verdict Rationale", "See the note")],
+)
+def test_other_columns_are_no_verdicts(name, value):
+    path = write("s.csv", f"id,code,verdict,{name}\n" + sheet(who=f",{value}"))
+    assert split(OURS, THEIRS, audit=path).jaccard_after == 5 / 8
+
+
+def test_a_column_whose_yes_rejects_is_not_read_as_verdicts():
+    with pytest.raises(ValueError, match="no verdicts"):
+        split(OURS, THEIRS, audit=write("s.csv", "id,code,Auditor Rejected\n" + sheet()))
+
+
+def test_a_final_verdict_settles_a_tie():
+    final = write("final.csv", "id,code,final verdict\n2,G56.01,no\n")
+    result = split(OURS, THEIRS, audit=[*by_file(), final])
+    assert {each.code for each in result.errors} == WRONG
+    assert (len(result.auditors.names), result.auditors.ties) == (2, 1)

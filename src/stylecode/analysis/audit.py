@@ -113,13 +113,19 @@ class _Audit:
 
 
 def split(
-    a: CodeSets, b: CodeSets, listed: CodeSets, names: Sequence[str], ayes: Ints, noes: Ints
+    a: CodeSets,
+    b: CodeSets,
+    listed: CodeSets,
+    names: Sequence[str],
+    ayes: Ints,
+    noes: Ints,
+    rulings: Ints,
 ) -> Split:
     """`ayes` and `noes` count the votes on each code of `listed`, which is a | b.
 
-    The majority decides, and a tie keeps the code.
+    A ruling of 1 or -1 is final. Elsewhere the majority decides, and a tie keeps the code.
     """
-    audit, rejected = _Audit(a, b, listed), noes > ayes
+    audit, rejected = _Audit(a, b, listed), ((noes > ayes) & (rulings == 0)) | (rulings < 0)
     after, upheld, lost = audit.parts(rejected)
     reading, before = audit.reading(after, upheld, lost), audit.whole.jaccard
     shares: dict[str, tuple[Numbers, Numbers]] = {
@@ -132,6 +138,9 @@ def split(
     if fewer := int((ayes + noes < len(names)).sum()):
         message = f"{fewer:,} of the codes were judged by only some of the auditors."
         notes.append(Note("partly_judged", fewer, message))
+    if ruled := int(np.count_nonzero(rulings)):
+        message = f"A final verdict decides {ruled:,} of the codes, whatever the votes."
+        notes.append(Note("final_verdicts", ruled, message))
     return replace(
         two_way(mean(before), reading.jaccard_after),
         encounters=len(a),
@@ -143,14 +152,16 @@ def split(
             Team(team.name, len(team.keys), int((rejected & own).sum()))
             for team, own in ((a, audit.in_a), (b, audit.in_b))
         ),
-        auditors=_auditors(audit, names, ayes, noes) if len(names) > 1 else None,
+        auditors=_auditors(audit, names, ayes, noes, rulings) if len(names) > 1 else None,
         errors=audit.frequent(rejected),
         upheld_disagreements=audit.frequent(~audit.in_both & (upheld > 0)[listed.encounter]),
         notes=tuple(notes),
     ).signed(**statistics.SETTINGS)
 
 
-def _auditors(audit: _Audit, names: Sequence[str], ayes: Ints, noes: Ints) -> Auditors:
+def _auditors(
+    audit: _Audit, names: Sequence[str], ayes: Ints, noes: Ints, rulings: Ints
+) -> Auditors:
     several = ayes + noes > 1
     yes, no = ayes[several].astype(np.int64), noes[several].astype(np.int64)
     votes = yes + no
@@ -161,7 +172,7 @@ def _auditors(audit: _Audit, names: Sequence[str], ayes: Ints, noes: Ints) -> Au
         codes=int(several.sum()),
         agreement=1 - total(yes * no) / pairs if pairs else None,
         alpha=1 - (n - 1) * total(yes * no / (votes - 1)) / chance if chance else None,
-        ties=int((yes == no).sum()),
-        strictest=audit.reading(*audit.parts(noes > 0)),
-        most_lenient=audit.reading(*audit.parts(ayes == 0)),
+        ties=int(((yes == no) & (rulings[several] == 0)).sum()),
+        strictest=audit.reading(*audit.parts((noes > 0) | (rulings < 0))),
+        most_lenient=audit.reading(*audit.parts((ayes == 0) & (rulings <= 0))),
     )

@@ -45,6 +45,7 @@ def audited(a: CodeSets, b: CodeSets, sheets: Source, sampled: bool) -> Split:
     judged = np.repeat(votes.covered, listed.sizes)
     progress.step("Splitting the disagreement")
     a, b, listed = codesets.select(votes.covered, a, b, listed)
-    result = audit.split(a, b, listed, votes.auditors, votes.ayes[judged], votes.noes[judged])
+    cast = (each[judged] for each in (votes.ayes, votes.noes, votes.rulings))
+    result = audit.split(a, b, listed, votes.auditors, *cast)
     result = replace(result, inputs=tuple(votes.inputs)).noting(*notes, *votes.notes)
     return result.signed(sampled=sampled or None)

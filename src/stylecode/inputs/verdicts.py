@@ -28,7 +28,12 @@ _REJECTED = (
     "|disagree"
 )
 _WHO = "auditor|reviewer|rater|annotator"
-_ABOUT = "comment|note|reason|date|name"
+_VERDICT = "verdict|defensible|decision|judge?ment|upheld|auditresult"
+# Under these, an entry is no verdict, or a yes means the opposite of one.
+_OTHER = (
+    "comment|note|reason|rationale|remark|feedback|date|time|name|initial|confiden|needs"
+    r"|reject|error|wrong|disagree|^no[tn]\b|in(?:valid|correct|defensible)|auditors"
+)
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,7 @@ class Votes:
     auditors: list[str]
     ayes: Ints
     noes: Ints
+    rulings: Ints  # a final verdict: 1, -1 or 0
     covered: Mask  # per encounter
     inputs: list[Input]
     notes: list[Note]
@@ -50,16 +56,28 @@ class _Ballot:
     rows: Ints
     about: Ints
     votes: Ints
+    is_final: bool
 
 
 def _is_auditor(name: str) -> bool:
-    return names.is_one_of(f"(?:{_WHO}|auditedby|reviewedby)(?:id|name)?", name)
+    return names.is_one_of(f"(?:{_WHO}|auditedby|reviewedby)(?:id|name|initials)?", name)
 
 
 def _is_verdict(name: str) -> bool:
-    words = "verdict|defensible|decision|judge?ment|upheld|auditresult"
-    is_named = names.is_one_of(f".*(?:{words}).*|(?:{_WHO}).+|audit", name)
-    return is_named and not _is_auditor(name) and not re.search(_ABOUT, name.lower())
+    is_named = names.is_one_of(f".*(?:{_VERDICT}).*|(?:{_WHO}).+|audit", name)
+    is_other = re.search(_OTHER, re.sub(r"\(.*|\w+/.*", "", name.lower()))
+    return is_named and not _is_auditor(name) and not is_other
+
+
+def _verdict_columns(frame: Frame) -> list[int]:
+    """Beside "Verdict 1", "Auditor 1" holds a name. Beside a final verdict, it holds a vote."""
+    found = frame.named(_is_verdict)
+    plain = [p for p in found if re.search(_VERDICT, names.squashed(frame.header[p]))]
+    return found if all(_is_final(frame.header[p]) for p in plain) else plain
+
+
+def _is_final(name: str) -> bool:
+    return bool(re.search("final|consensus|adjudic", name.lower()))
 
 
 def _merit(row: Sequence[str]) -> int:
@@ -86,11 +104,15 @@ def read_votes(sources: Sequence[Source], listed: CodeSets, sampled: bool) -> Vo
         for frame in judged:
             ballots += _ballots(frame, listed, inputs, notes)
 
-    auditors = list(dict.fromkeys(ballot.auditor for ballot in ballots))
+    rulings = np.zeros(len(listed.keys) + 1, np.int8)
+    voting = [each for each in ballots if not each.is_final] or ballots
+    for ballot in (each for each in ballots if each.is_final and voting is not ballots):
+        _cast(ballot, rulings)
+    auditors = list(dict.fromkeys(ballot.auditor for ballot in voting))
     ayes, noes = np.zeros((2, len(listed.keys)), np.int16)
     for auditor in list(auditors):
         said = np.zeros(len(listed.keys) + 1, np.int8)
-        for ballot in (each for each in ballots if each.auditor == auditor):
+        for ballot in (each for each in voting if each.auditor == auditor):
             _cast(ballot, said)
         ayes += said[:-1] > 0
         noes += said[:-1] < 0
@@ -99,22 +121,22 @@ def read_votes(sources: Sequence[Source], listed: CodeSets, sampled: bool) -> Vo
     covered = np.full(len(listed), not sampled)
     for ballot in ballots if sampled else ():
         covered[listed.encounter[ballot.about[ballot.about >= 0]]] = True
-    unjudged = (ayes + noes == 0) & (np.repeat(covered, listed.sizes) | ~covered.any())
+    unjudged = (ayes + noes == 0) & (rulings[:-1] == 0)
+    unjudged &= np.repeat(covered, listed.sizes) | ~covered.any()
     _require_all(ballots, listed, unjudged)
     if outside := sum(int(((b.about < 0) & (b.votes != 0)).sum()) for b in ballots):
         message = f"{counted(outside, 'verdict')} on codes outside these codings left out."
         notes.append(Note("unused_verdicts", outside, message))
-    return Votes(sorted(auditors), ayes, noes, covered, inputs, notes)
+    return Votes(sorted(auditors), ayes, noes, rulings[:-1], covered, inputs, notes)
 
 
 def _ballots(
     frame: Frame, listed: CodeSets, inputs: list[Input], notes: list[Note]
 ) -> Iterator[_Ballot]:
     id_at = columns.id_columns(frame)
-    verdict_at, auditor_at = frame.named(_is_verdict), frame.named(_is_auditor)[:1]
-    final = [p for p in verdict_at if re.search("final|consensus|adjudic", frame.header[p].lower())]
-    verdict_at = final or verdict_at  # an adjudication stands in place of the votes before it
-    code_at = columns.code_columns(frame, [*id_at, *verdict_at])[0]
+    verdict_at, auditor_at = _verdict_columns(frame), frame.named(_is_auditor)[:1]
+    own = frame.named(lambda name: names.is_one_of("code", name))  # not a "correct code"
+    code_at = (own or columns.code_columns(frame, [*id_at, *verdict_at]))[0]
     id_cells, code_cells, *rest = frame.read_exactly([*id_at, code_at, *verdict_at, *auditor_at])
     ids, keep, id_notes = read_ids(frame, id_at, [id_cells], [code_cells])
     notes += id_notes
@@ -131,14 +153,15 @@ def _ballots(
     for position, column in zip(verdict_at, rest, strict=False):
         votes = _votes(frame, column.where(entries), rows)
         name = frame.label(position) if len(verdict_at) > 1 else ""
+        final = _is_final(frame.header[position])
         if not auditor_at:
-            yield _Ballot(f"{frame.table.name} {name}".strip(), frame, rows, about, votes)
+            yield _Ballot(f"{frame.table.name} {name}".strip(), frame, rows, about, votes, final)
             continue
         who = rest[-1].recoded(arrays.texts([_person(v) for v in rest[-1].values.to_pylist()]))
         for i, auditor in enumerate(who.values.to_pylist()):
-            own = who.index[entries] == i
+            theirs = who.index[entries] == i
             label = f"{auditor or frame.table.name} {name}".strip()
-            yield _Ballot(label, frame, rows[own], about[own], votes[own])
+            yield _Ballot(label, frame, rows[theirs], about[theirs], votes[theirs], final)
 
 
 def _person(name: str) -> str:
@@ -164,8 +187,9 @@ def _votes(frame: Frame, column: Column, rows: Ints) -> Ints:
     unknown = (~(said[0] | said[1] | cells.empty(column.values)))[column.index]
     if unknown.any():
         first = int(unknown.argmax())
+        shown = quoted(column[first]) if len(column[first].split()) < 2 else "the text"
         raise frame.error(
-            f"{quoted(column[first])} is not a verdict. Write yes if the code is defensible and no "
+            f"{shown} is not a verdict. Write yes if the code is defensible and no "
             "if it is not; Y/N, 1/0, true/false and defensible/rejected also do.",
             int(rows[first]),
         )
