@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -135,6 +136,14 @@ SAME = {
     "unknown header": "caso,salida\n1001,E11.9;I10\n1002,J06.9\n",
     "title, no header": "Coding export\n1001,E11.9\n1001,I10\n1002,J06.9\n",
     "one word, no header": "Export\n1001,E11.9\n1001,I10\n1002,J06.9\n",
+    "note text": "id,text,codes\n1001,Has diabetes,E11.9;I10\n1002,Has a cold,J06.9\n",
+    "a flag for the first": "id,DX,PDX\n1001,E11.9,P\n1001,I10,S\n1002,J06.9,P\n",
+    "headings": "id,code\nCardiology,\n1001,E11.9\n1001,I10\nClinic,\n1002,J06.9\n",
+    "numbered with #": "id,ICD-10 #1,ICD-10 #2\n1001,E11.9,I10\n1002,J06.9,\n",
+    "marks": 'id,codes\n1001,"Answer: E11.9 (primary), I10 (Y)"\n1002,A cold [J06.9]\n',
+    "descriptions": 'id,codes\n1001,"E11.9 (Diabetes), I10 (High, essential)"\n1002,J06.9\n',
+    "pandas array": "id,codes\n1001,\"<ArrowStringArray>\n['E11.9', 'I10']\nLength: 2, dtype: str\""
+    "\n1002,J06.9\n",
     "fillers": "id,dx1,dx2,dx3\n1001,E11.9,I10,0\n1002,J06.9,-9,0\n",
     "no header, descriptions": "1001,E11.9,Diabetes\n1001,I10,Hypertension\n1002,J06.9,A cold\n",
     "other codes": "id,zip_code,drg,dx_codes\n1001,10001,470,E11.9 I10\n1002,94110,152,J06.9\n",
@@ -150,6 +159,7 @@ SAME = {
     "wrapped": {"model": "m", "results": [{"id": k, "out": {"codes": v}} for k, v in SETS.items()]},
     "mapping to records": {key: {"codes": own, "why": "text"} for key, own in SETS.items()},
     "columns": {"id": list(SETS), "codes": list(SETS.values())},
+    "spans": [{"id": k, "label": [[100, 120, c] for c in own]} for k, own in SETS.items()],
     "pairs": list(SETS.items()),
     "mixed lines": '{"id": 1001, "codes": ["E11.9", {"code": "I10"}]}\n'
     '{"id": "1002", "codes": "J06.9"}',
@@ -202,6 +212,18 @@ REFUSED = {
     "id,codes\n1,I10 (0.93)\n": "ranking",
     "id,code,probability\n1,I10,0.9\n": "--threshold",
     "id,code,logit\n1,I10,2.5\n1,Z23,-inf\n": "so it is a ranking",
+    "id,code,calibrated_score\n1,I10,0.9\n1,Z23,0.01\n": "--threshold",
+    "id,code,bm25_score\n1,I10,4.2\n1,Z23,-3\n": "--threshold",
+    "id,code,predicted\n1,I10,Y\n1,Z23,N\n": "--threshold",
+    '{"id": 1, "prediction": "The code is J18.9", "gold": ["I10"]}': "'gold' or 'prediction'",
+    "id,Primary Coder Dx,Secondary Coder Dx\n1,I10,Z23\n": "--code-column",
+    "id,E/M Code,CPT 1\n1,99213,36415\n": "--code-column",
+    "id,dx1,External Cause\n" + "1,I10,\n" * 300 + "2,I10,W19.XXXA\n": "'External Cause'",
+    "id,system,codes\n1,x,I10\n1,y,Z23\n": "second coder",
+    "id,code\n1,I10\ncode,id\nI10,2\n": "line 3: a second header",
+    "id,run,codes\n1,1,I10\n1,2,Z23\n": "second coder",
+    "id,mrn,code\n1,A,I10\n2,A,Z23\n3,B,I10\n": "'id' or 'mrn'",
+    "mrn,Discharge Date,code\n" + "7,May,I10\n" * 300 + "7,June,Z23\n": "several Discharge Date",
     "id,code,label\n1,I10,1\n1,E11.9,0\n": "--threshold",
     '{"1": {"I10": 0.9}}': "--threshold",
     "id,icd10,cpt\n1,I10,99213\n": "--code-column",
@@ -339,3 +361,37 @@ def test_the_score_column_can_be_chosen_or_ignored():
 @pytest.mark.parametrize("text", ["1001\n1002\n", "id,\n1001,\n1002,\n", ",0\n0,1001\n1,1002\n"])
 def test_lists_of_encounters(text):
     assert read(SETS | {"1003": ["Z23"]}, encounters=write("list", text)) == SETS
+
+
+@pytest.mark.parametrize("name", ["rank", "distance"])
+def test_the_best_rank_or_distance_is_the_lowest(name):
+    path = write("a.csv", f"id,code,{name}\n1,Z23,1\n1,I10,2\n")
+    for cutoff in ({"top_k": 1}, {"threshold": 1, "score_column": {"pred": name}}):
+        assert score({"1": "Z23"}, path, **cutoff).sample.f1 == 1
+
+
+def test_the_lists_of_a_repeated_id_are_joined_and_counted():
+    result = score(SETS, write("a.csv", "id,codes\n1001,E11.9\n1002,J06.9\n1001,I10;Z23\n"))
+    assert (result.counts.tp, result.counts.fp, notes(result)) == (3, 1, {"merged_rows": 1})
+
+
+def test_a_coders_name_in_another_case():
+    rows = "1,N,Ann,I10\n1,N,Bob,I10\n2,N,ann,Z23\n2,N,Bob,I10\n"
+    result = stylecode.agree(write("a.csv", "id,team,coder,code\n" + rows))
+    assert (len(result.pairs), result.jaccard) == (1, 0.5)
+
+
+def test_a_code_list_may_map_codes_to_numbers():
+    listed = write("label2id.json", {"E11.9": 0, "I10": 1})
+    assert score(SETS, SETS, codes=listed).counts.tp == 2
+
+
+def test_an_ods_workbook():
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = [("id", "codes"), *((key, " ".join(own)) for key, own in SETS.items())]
+    xml = "".join(f"<table:table-row>{(cell * 2).format(*row)}</table:table-row>" for row in rows)
+    with zipfile.ZipFile("book.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr("content.xml", f'<a><table:table table:name="A">{xml}</table:table></a>')
+    assert read("book.ods") == SETS

@@ -35,7 +35,9 @@ _TO_WORDS = bytes.maketrans(
 _WRAPPERS = (
     r"NP\.STR_\(|\b(?:\w*ARRAY|\w*SET|LIST|C)\(|CHARACTER\(0\)|,? ?DTYPE=[^)]*|\bU(?=')|\\(?=\")"
     r"|^=\"|```\w*|</?(?:ANSWER|CODES?|S)>|<\|\w+\|>|\bETC\b\.?"
-    r"|^\W*(?:ICD\S* )?CODES?:|\bICD-?(?:9|10)-?(?:CM)?:"
+    r"|^\W*(?:ICD\S* )?CODES?:|\bICD-?(?:9|10)-?(?:CM)?:|^\W*(?:FINAL )?ANSWER:"
+    r"|^<\w+ARRAY>|\nLENGTH: [0-9]+, DTYPE: .*"
+    r"|\((?:PRIMARY|PRINCIPAL|SECONDARY|(?:POA\W*)?[YNUW]|POA)\)"
 )
 _RANKED = (
     "the cell has a score beside a code, so this is a ranking. Give each code and its score a "
@@ -137,7 +139,7 @@ _TYPOGRAPHY = {
     0x3001: ",",
     0x2022: ";",
 }
-_ITEMS = r"[;|\r\n]|<BR ?/?>|\\N(?=.)|_X000D_|['\"]\s*,?\s*['\"]"
+_ITEMS = r"[;|\r\n]|(?<=\)),(?= *[A-Z][0-9]{2})|<BR ?/?>|\\N(?=.)|_X000D_|['\"]\s*,?\s*['\"]"
 _MODIFIED = rf"\b{CPT}(?:(?: ?- ?| )[0-9A-Z]{{2}}(?![\w.]))+(?! *[A-Z]{{2}})"
 _MANGLED = r"[0-9.]+E[+-][0-9]+|#[A-Z/0]+[!?]|#+|[0-9]{4}(?:-[0-9]{2}){2}[ 0-9:]*|[0-9]+-[A-Z]{3}"
 
@@ -185,8 +187,8 @@ def _described(item: str) -> str | None:
     item = item.strip(" []{}'\"")
     if match := re.fullmatch(rf"({ANY_CODE})(?:\s*[:=(]|\s|-(?=[A-Z]{{3}}))(.*)", item):
         code, words = match.groups()
-    elif match := re.fullmatch(rf"(.*)\(({ANY_CODE})\)\.?", item):
-        words, code = match.groups()
+    elif match := re.fullmatch(rf"(.*)(?:\(({ANY_CODE})\)\.?|\[({ANY_CODE}))", item):
+        words, code = match[1], match[2] or match[3]
     else:
         return None
     if re.search(r"(?:^|\()[\s:=-]*(?:[01]?\.[0-9]+|[0-9.]+ ?%)[\s)]*$", words):

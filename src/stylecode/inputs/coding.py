@@ -95,16 +95,20 @@ class _Reader:
         if set(self.id_at) & set(self.code_at):
             raise frame.doubt("one column cannot be both id and codes", "Choose two")
         coder_at = (
-            frame.named(names.is_coder) if request.by_coder or not request.code_column else []
+            columns.coder_columns(frame) if request.by_coder or not request.code_column else []
         )
-        if request.by_coder and len(coder_at) != 1:
+        if request.by_coder and not coder_at:
             raise frame.doubt(
                 "no column is clearly the coder", "Name it 'coder', or give two files"
             )
+        score_at = columns.score_columns(frame, self.id_at, self.code_at, request.score_column)
+        if request.role == "pred" and request.top_k and not (score_at or request.score_column):
+            score_at = frame.named(lambda name: names.is_ascending(name) == "rank")
+        self.ascending = any(names.is_ascending(frame.header[p]) for p in score_at)
         wanted = {
             "id": self.id_at,
             "code": self.code_at,
-            "score": columns.score_columns(frame, self.id_at, self.code_at, request.score_column),
+            "score": score_at,
             "version": frame.named(names.is_version)[:1],
             "coder": coder_at,
             "group": frame.find(request.by)[:1] if request.by else [],
@@ -152,6 +156,11 @@ class _Reader:
         lists = frame.split(cell, self.rows)
         self._note("descriptions", lists.described, "descriptions beside codes were set aside.")
         numeric = self._check_numbers()
+        if len(self.ids.values) < height and lists.lengths.max(initial=0) > 1:
+            count = int((np.bincount(self.ids.index) > 1).sum())
+            self._note(
+                "merged_rows", count, f"the lists of {counted(count, 'repeated id')} were joined."
+            )
 
         codes, entries = lists.of(cell)
         rows = entries
@@ -246,8 +255,15 @@ class _Reader:
         threshold = None if request.threshold is None else ranking.cutoff(request.threshold, scores)
         if threshold is not None and 0 < threshold < 1 < scores.max(initial=0):
             self._note("scale", 1, "scores pass 1, and the threshold is on their own scale.")
-        keep = ranking.choose(coding.ids.index, coding.codes, scores, threshold, request.top_k)
-        rules = [f"a score of at least {threshold:g}"] if threshold is not None else []
+        sign, bound = (-1, "most") if self.ascending else (1, "least")
+        keep = ranking.choose(
+            coding.ids.index,
+            coding.codes,
+            sign * scores,
+            threshold and sign * threshold,
+            request.top_k,
+        )
+        rules = [f"a score of at {bound} {threshold:g}"] if threshold is not None else []
         rules += [f"the best {request.top_k}"] if request.top_k is not None else []
         dropped = int((~keep).sum())
         message = f"kept {' and '.join(rules)}; {counted(dropped, 'candidate')} left out."
@@ -288,6 +304,9 @@ class _Reader:
 
     def by_coder(self, coding: Coding, rows: Ints | slice) -> list[Coding]:
         coders = self.columns["coder"][0].stripped()
+        typed = coders.values.to_pylist()
+        spelling = {name.casefold(): name for name in sorted(typed, reverse=True)}
+        coders = coders.recoded(arrays.texts([spelling[name.casefold()] for name in typed]))
         if (blank := arrays.matching(coders.values, "^$")).any():
             raise self._error("the row has no coder. Add one.", coders.first_row(blank))
         if len(coders.values) < 2:

@@ -1,14 +1,15 @@
 """Step two: which columns hold the ids, the codes and any scores. Where there is doubt, stop."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from stylecode.errors import quoted
 from stylecode.inputs import cells, names
 from stylecode.inputs.header import Frame
 
-_DOTTED = r"[A-Z]\d\d\.\d"
-_FLAG_OR_FRACTION = r"(?i)\s*([01]|true|false|yes|no|-?\d*[.,]\d+(e-\d+)?)\s*"
+_DOTTED = r"[A-Z]\d\d\.[\dX]"
+_CODE_OR_VISIT = r"\b[A-Z]\d\d|^99[2-4]\d\d\b"
+_FLAG_OR_FRACTION = r"(?i)\s*([01]|true|false|yes|no|y|n|-?\d*[.,]\d+(e-\d+)?)\s*"
 
 
 def _mostly(frame: Frame, position: int, pattern: str = "") -> bool:
@@ -33,12 +34,32 @@ def _all_match(frame: Frame, position: int, pattern: str) -> bool:
     return bool(sample) and all(re.fullmatch(pattern, cell) for cell in sample)
 
 
-def _varies(frame: Frame, position: int, within: int) -> bool:
+def _varies(frame: Frame, position: int, within: int, throughout: bool = False) -> bool:
     """Whether one value of the column `within` goes with two of this column's."""
-    rows = [row for row in frame.table.head[frame.start :] if len(row) > max(position, within)]
-    pairs = {(row[within].strip(), row[position].strip()) for row in rows}
-    pairs = {pair for pair in pairs if not any(map(cells.is_empty, pair))}
-    return len(pairs) > len(dict(pairs))
+    pairs: Iterable[tuple[str, str]]
+    if throughout:
+        keys, values = (
+            column.expanded().to_pylist() for column in frame.read([within, position])[:2]
+        )
+        pairs = set(zip(keys, values, strict=True))
+    else:
+        rows = frame.table.head[frame.start :]
+        pairs = {(row[within], row[position]) for row in rows if len(row) > max(position, within)}
+    filled = {(a.strip(), b.strip()) for a, b in pairs if not any(map(cells.is_empty, (a, b)))}
+    return len(filled) > len(dict(filled))
+
+
+def _counts_rows(frame: Frame, position: int, rival: int) -> bool:
+    """Whether a plain "id" may number the rows of a database, while `rival` names the encounter."""
+    sample = frame.sample(position)
+    runs = ([str(i + first) for i in range(len(sample))] for first in (0, 1))
+    if len(sample) < 3 or sample not in runs or not names.is_one_of("id", frame.header[position]):
+        return False
+    if names.id_rank(frame.header[rival]) != names.PATIENT_RANK:
+        return frame.sample(rival) != sample
+    rows = (" ".join(row) for row in frame.table.head[frame.start :])
+    one_code_each = all(len(re.findall(r"\b[A-Z]\d\d(?:\b|\d{1,3}\b)", row)) < 2 for row in rows)
+    return one_code_each and _varies(frame, position, rival)
 
 
 def _either(frame: Frame, positions: Sequence[int]) -> str:
@@ -52,17 +73,21 @@ def id_columns(frame: Frame, wanted: Sequence[str] = (), codes: Sequence[str] = 
         return frame.find_all(wanted)
     way_out = f"Choose the encounter's id with --id-column {frame.flag}NAME"
     ranks = {p: rank for p, n in enumerate(frame.header) if (rank := names.id_rank(n)) is not None}
+    for position in list(ranks):  # a "document" may be the note itself
+        if any(len(cell.split()) > 5 for cell in frame.sample(position)[:3]) and len(ranks) > 1:
+            del ranks[position]
     if not ranks:
         return [_unfamiliar_id(frame, frame.find_all(codes), way_out)]
     at, *others = (position for position, rank in ranks.items() if rank == min(ranks.values()))
-    if any(frame.sample(position) != frame.sample(at) for position in others):
+    others = [p for p in others if frame.sample(p) != frame.sample(at)]
+    if others := others or [p for p in ranks if p != at and _counts_rows(frame, at, p)]:
         raise frame.doubt(f"{_either(frame, [at, *others])} could be the id", way_out)
-    if ranks[at] == names.PATIENT_RANK:
+    if is_patient := ranks[at] == names.PATIENT_RANK:
         rivals, problem = frame.named(names.may_tell_visits_apart), "one patient has several {}"
     else:
         rivals = [position for position, rank in ranks.items() if rank == names.PATIENT_RANK]
         problem = f"one {frame.header[at]} has several patients"
-    for rival in (position for position in rivals if _varies(frame, position, at)):
+    for rival in (position for position in rivals if _varies(frame, position, at, is_patient)):
         both = f"'{frame.flag}{frame.header[at]},{frame.header[rival]}'"
         way_out += f". If it takes two columns to name an encounter, give both: {both}"
         raise frame.doubt(problem.replace("{}", frame.header[rival]), way_out)
@@ -100,9 +125,17 @@ def code_columns(frame: Frame, ids: Sequence[int], wanted: Sequence[str] = ()) -
     flags = frame.named(lambda name: names.looks_like_codes(name.rpartition("_")[2]))
     if len(flags) > 1 and all(_all_match(frame, p, _FLAG_OR_FRACTION) for p in flags):
         raise frame.doubt("it has a column for each code", "Give it one code in each row instead")
+    frame.look_further(
+        frame.named(lambda name: names.may_be_code(name) and not names.is_code(name))
+    )
     chosen = _by_name(frame, ids)
     if not chosen:
         return _by_content(frame, ids, way_out)
+    if names.is_gold(header[chosen[0]]):  # the answers beside it may be in words
+        answers = [p for p in frame.named(names.is_answer) if p not in chosen and frame.sample(p)]
+        if answers := [p for p in answers if not _all_match(frame, p, _FLAG_OR_FRACTION)]:
+            either = _either(frame, [chosen[0], *answers])
+            raise frame.doubt(f"{either} could hold the codes", way_out)
     families, slots = zip(*(names.family_and_slot(header[p], header) for p in chosen), strict=True)
     lists = sum(bool(re.search(r"\w[;,|] ?\w", "\n".join(frame.sample(p)))) for p in chosen)
     numbered_lists = lists > 1 and all(slot.isdigit() for slot in slots)
@@ -114,6 +147,9 @@ def code_columns(frame: Frame, ids: Sequence[int], wanted: Sequence[str] = ()) -
         if header[position] or (frame.sample(position) and not _mostly(frame, position)):
             break
         chosen.append(position)
+    for position in range(chosen[-1] + 1, len(header)):
+        if not header[position] and _mostly(frame, position, _DOTTED):
+            raise frame.doubt(f"{frame.label(position)} has codes and no name", way_out)
     return chosen
 
 
@@ -132,7 +168,7 @@ def _by_name(frame: Frame, ids: Sequence[int]) -> list[int]:
         if names.is_slot(header[position]):
             return _mostly(frame, position)
         return _mostly(
-            frame, position, r"\b[A-Z]\d\d" if names.says_code(header[position]) else _DOTTED
+            frame, position, _CODE_OR_VISIT if names.says_code(header[position]) else _DOTTED
         )
 
     coded = list(filter(holds_codes, free))
@@ -150,7 +186,11 @@ def _by_name(frame: Frame, ids: Sequence[int]) -> list[int]:
         family, slot = names.family_and_slot(header[position], header)
         is_sibling = slot and (family, slot) not in taken and family in dict(taken)
         is_numbered = re.sub(r"\d", "", header[position]) in stems
-        return bool(is_sibling) and (is_numbered or not _is_prose(frame, position))
+        is_flag = _all_match(
+            frame, position, r"(?i)\s*([a-z]{1,5}|\d)\s*"
+        )  # PDX says which is first
+        is_flag &= not _all_match(frame, position, "0")
+        return bool(is_sibling) and (is_numbered or not (is_flag or _is_prose(frame, position)))
 
     has_slots = any(slot for _, slot in taken)
     unfilled = [p for p in free if has_slots and names.is_slot(header[p]) and not frame.sample(p)]
@@ -183,7 +223,7 @@ def passed_over(frame: Frame, used: Sequence[int]) -> list[str]:
     """Columns that were not read, though they hold codes or modifiers."""
     return [
         frame.label(p)
-        for p in frame.named(bool)
+        for p in range(len(frame.header) * frame.has_header)
         if p not in used
         and frame.sample(p)
         and (
@@ -206,7 +246,20 @@ def score_columns(
             return any(re.search(r"\d", cell) for cell in frame.sample(position) or ["0"])
         if names.is_choice(name) and _all_match(frame, position, _FLAG_OR_FRACTION):
             return True
-        is_fraction = _all_match(frame, position, r"\s*(0?[.,]\d+|1[.,]0+|[\d.]+e-\d+)\s*")
-        return is_fraction and not names.is_amount(name) and _varies(frame, position, ids[0])
+        fraction = r"\s*(0?[.,]\d+|1[.,]0+|[\d.]+e-\d+)\s*"
+        is_likely = _all_match(frame, position, f"[01]|{fraction}")
+        is_likely &= not _all_match(frame, position, "[01]")
+        is_likely |= names.may_be_score(name) and _all_match(frame, position, r"[-\d.,e% ]+")
+        return is_likely and not names.is_amount(name) and _varies(frame, position, ids[0])
 
     return [p for p in frame.named(bool) if p not in (*ids, *codes) and is_score(p)]
+
+
+def coder_columns(frame: Frame) -> list[int]:
+    """Columns that say whose codes these are, with any that name a person first."""
+    found = frame.named(names.is_coder) + [
+        position
+        for position in frame.named(lambda name: names.is_one_of("system(?:name)?", name))
+        if not re.search("(?i)icd|cpt|hcpcs|snomed|:", " ".join(frame.sample(position)))
+    ]
+    return sorted(found, key=lambda p: not re.match(names.PERSON, names.squashed(frame.header[p])))

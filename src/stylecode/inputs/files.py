@@ -142,7 +142,7 @@ def _sheets(name: str, data: Bytes) -> dict[str, Table]:
         return {
             sheet: records.from_rows(
                 f"{name} (sheet {quoted(sheet)})" if len(book.sheet_names) > 1 else name,
-                _unmerged(book.get_sheet_by_name(sheet, load_merged_cells=True)),
+                _rows(book, sheet),
                 lambda row: f"row {row + 1}",
             )
             for sheet in book.sheet_names
@@ -154,10 +154,17 @@ def _sheets(name: str, data: Bytes) -> dict[str, Table]:
         ) from None
 
 
-def _unmerged(sheet: Any) -> list[list[Any]]:
-    """A cell that is merged down several rows stands in each."""
+def _rows(book: Any, name: str) -> list[list[Any]]:
+    """A cell that is merged down several rows stands in each, where the format tells of it."""
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in merged:
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
     return rows

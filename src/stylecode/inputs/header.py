@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from stylecode.arrays import Ints
 from stylecode.errors import InputError, quoted
 from stylecode.inputs import cells, names
-from stylecode.inputs.table import Column, Table
+from stylecode.inputs.table import HEAD_ROWS, Column, Table
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,13 @@ class Frame:
             column = (row[position] for row in self.table.head[self.start :] if position < len(row))
             self._samples[position] = [cell for cell in column if not cells.is_empty(cell)]
         return self._samples[position]
+
+    def look_further(self, positions: Sequence[int]) -> None:
+        """Sample from the whole table those of these columns that start empty."""
+        late = [p for p in positions if len(self.table.head) >= HEAD_ROWS and not self.sample(p)]
+        for position, column in zip(late, self.read(late) if late else (), strict=False):
+            values = column.values[:HEAD_ROWS].to_pylist()
+            self._samples[position] = [cell for cell in values if not cells.is_empty(cell)]
 
     def label(self, position: int) -> str:
         return self.header[position] or f"column {position + 1}"

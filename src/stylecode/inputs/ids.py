@@ -101,6 +101,8 @@ def _remarks(frame: Frame, header: str, ids: Column, content: Sequence[Column]) 
     values, coded, lettered = ids.values, having(ANY_CODE + r"\b"), having("[A-Z][0-9]{2}")
     wordy = arrays.matching(values, r"\s|:$")[ids.index]
     wordy &= coded.any() and not (wordy & coded).any()  # unless such ids are this file's habit
+    if coded.any() and not (~arrays.matching(values, "[0-9]")[ids.index] & having(r"\w")).any():
+        wordy |= arrays.matching(values, r"^\pL{4,}$")[ids.index]  # a heading among numbered ids
     joined = arrays.matching(values, rf"(?i)^\S+[\s;,|]{ICD10}(?:[\s;,|]|$)")[ids.index] & ~coded
     if coded.any() and joined.any():
         problem = "its id and codes are apart by another mark than in the other rows. Use the same."
@@ -108,6 +110,9 @@ def _remarks(frame: Frame, header: str, ids: Column, content: Sequence[Column]) 
     headers = np.zeros(len(values), np.bool_)
     for i in np.unique(ids.index[~coded & having("[A-Z]{2}")])[:1000].tolist():
         headers[i] = (value := values[i].as_py()) == header or names.id_rank(value) is not None
+        if value not in (header, "") and value in frame.header:
+            problem = "a second header has the columns in another order. Give all rows one order."
+            raise frame.error(problem, int((ids.index == i).argmax()))
     listed = arrays.matching(values, f"(?i)^(?:{_REMARK})$")[ids.index]
     remarks: Mask = wordy | (headers[ids.index] & ~coded) | (listed & ~lettered)
     remarks |= arrays.matching(values, r"^#\s*\D\D")[ids.index] & ~lettered

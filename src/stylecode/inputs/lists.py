@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import product
 
 from stylecode import arrays
 from stylecode.arrays import Texts
@@ -60,8 +61,8 @@ def read_code_list(source: Source) -> list[str]:
     frame = _frame(source, "codes", lambda cell: names.is_code(str(cell)))
     everywhere = list(range(len(frame.header)))
     at = frame.named(names.is_code) or everywhere
-    for test in (names.has_lettered_code, names.looks_like_codes):
-        if coded := [p for p in at if any(map(test, frame.sample(p)))]:
+    for among, test in product((at, everywhere), (names.has_lettered_code, names.looks_like_codes)):
+        if coded := [p for p in among if any(map(test, frame.sample(p)[:100]))]:
             break
     is_one_line = len(frame.table.head) - frame.start == 1 and len(frame.header) > 2
     found: set[str] = set()

@@ -59,6 +59,10 @@ def read(
             "--threshold and --top-k need a score beside each code, and no input has one. "
             "Choose that column with --score-column, or drop the option."
         )
+    for i, coding in enumerate(codings):
+        if cutoff and coding.input.role == "pred" and not coding.ranked:
+            message = f"{coding.input.name}: it has no scores, so all its codes count."
+            codings[i] = replace(coding, notes=(*coding.notes, Note("unranked", 1, message)))
     return codings
 
 

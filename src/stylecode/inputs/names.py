@@ -15,11 +15,12 @@ _IDS = (
     f"|(?:(?:pat|patient)?(?:encounter|enc|hadm)|.*csn){_NUMBER}?",
     f".*(?:claim|clm|account|acct|stay|episode|case|discharge|appointment){_NUMBER}|clinicalcase|har|fin",
     f".*(?:note|document|doc|record|report|chart|file|article|sample|example){_NUMBER}",
-    f"id|ids|uid|identifier|(?:visit|claim|case|account|acct|item|unit|text|custom){_NUMBER}?",
+    f"id|ids|uid|identifier|(?:visit|claim|case|account|acct|item|unit|custom){_NUMBER}?|textid",
     "key|document|doc|chart|record|file|filename",
 )
 PATIENT_RANK = len(_IDS)
 
+PERSON = "coder|annotator|rater|abstractor|codedby"
 _DIAGNOSIS = "icd|cie|cim|dx|diagnos[ie]s|diagnostic|diag|dgns"
 _PROCEDURE = "cpt|hcpcs|procedures?|proc(?!ess)|prcdr|pcs"
 _GENERIC = "code(?![rd])s?|codigos?|cds?|labels?"
@@ -28,8 +29,8 @@ _WHOSE = (
     "|assigned|final|billed|output|answer"
 )
 _SLOT = (
-    "princip(?:al|le)|princ?|prncpal|primary|prim|main|first|fst|secondary|second|sec|third|other"
-    "|oth|additional|comorbidit(?:y|ies)|ecode|[pso](?=dx|diag)|[0-9]+(?:st|nd|rd|th)"
+    "princip(?:al|le)|princ?|prncpa?l|primary|prim|main|first|fst|secondary|second|sec|third|other"
+    "|tertiary|oth|additional|addl|comorbidit(?:y|ies)|ecode|[pso](?=dx|diag)|[0-9]+(?:st|nd|rd|th)"
 )
 _KNOWN = f"{_DIAGNOSIS}|{_PROCEDURE}|{_GENERIC}|list|set|cm"
 _ABOUT_CODES = (
@@ -101,13 +102,32 @@ def is_score(name: str) -> bool:
     return is_one_of(f"p|{qualifier}(?:{_SCORE})+{qualifier}", name.rpartition(".")[2])
 
 
+def may_be_score(name: str) -> bool:
+    return _has_word(_SCORE, name) or is_ascending(name) == "distance"
+
+
+def is_ascending(name: str) -> str:
+    """The word that says that the best candidate has the lowest number, if there is one."""
+    found = re.search(r"\b(rank|ranking|position|order|seq|priority|distance)\b", _words(name))
+    return found[0] if found and not _has_word(_SCORE, name) else ""
+
+
+def is_gold(name: str) -> bool:
+    return _has_word("gold|true|truth|reference|expected|targets?|actual|labels?", name)
+
+
+def is_answer(name: str) -> bool:
+    words = "predictions?|predicted|preds?|response|completion|generation|output|answer"
+    return _has_word(words, name) and may_be_code(name)
+
+
 def is_choice(name: str) -> bool:
     """Whether a 0 or a 1 under this name would say if the code beside it applies."""
     return is_one_of(f"(?:y|is)?(?:{_WHOSE}|label|selected)", name)
 
 
 def is_amount(name: str) -> bool:
-    return bool(re.search("weight|wt|hcc|raf|rvu|risk|charge|cost|amount|amt|rate", name.lower()))
+    return _has_word(r"\w*weight|wt|hcc|raf|rvu|risk|charges?|costs?|\w*amount|amt|rate", name)
 
 
 def is_slot(name: str) -> bool:
@@ -115,15 +135,17 @@ def is_slot(name: str) -> bool:
 
 
 def may_tell_visits_apart(name: str) -> bool:
-    is_date = is_one_of("dos|admission|(?:service|visit|admit|encounter)?date(?:ofservice)?", name)
+    event = "service|visit|admit|adm|admission|disch|discharge|encounter|enc|appt|appointment|chart"
+    is_date = is_one_of(f"dos|admission|(?:{event})?(?:date|dt|time)+(?:of(?:{event}))?", name)
     return is_date or (
         _has_word("id|uuid|guid", name) and not is_coder(name) and not says_code(name)
     )
 
 
 def is_coder(name: str) -> bool:
-    who = "coder|annotator|rater|team|vendor|model|codedby"
-    return is_one_of(f"(?:{who})(?:{_NUMBER}|name)?", name)
+    return is_one_of(
+        f"(?:{PERSON}|team|vendor|model|run|attempt)(?:{_NUMBER}|name|initials)?", name
+    )
 
 
 def is_version(name: str) -> bool:
@@ -155,6 +177,9 @@ def system_of_name(name: str) -> System:
 def family_and_slot(name: str, header: Sequence[str]) -> tuple[str, str]:
     """Columns of one family, each in its own slot, are one coding: DX1, DX2, PRINCIPAL_DX."""
     rest = squashed(re.sub(r"(?i)(?<![a-z])e(?![a-z])", "ecode", name))
+    rest = re.sub("(?:no|num|nbr)(?=[0-9])", "", rest)
+    if _has_word(f"{PERSON}|team", name):  # "Secondary Coder Dx" is no secondary diagnosis
+        rest = re.sub(f"(?:{_SLOT})(?={PERSON}|team)", lambda match: match[0].upper(), rest)
     if "icd1" not in map(squashed, header):
         rest = re.sub("icd(?:9|10)", "icd", rest)
     family = slot = ""

@@ -9,7 +9,7 @@ from stylecode.inputs.header import Frame
 from stylecode.inputs.table import Column
 from stylecode.scale import Typed, number
 
-_TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+_TRUTH = {"true": 1.0, "yes": 1.0, "y": 1.0, "false": 0.0, "no": 0.0, "n": 0.0}
 
 
 def read_scores(
@@ -22,7 +22,7 @@ def read_scores(
     listed = pc.replace_substring_regex(
         column.values, r"^\s*(?:(-?\d),(\d+)|(\d+),(\d+ ?%))\s*$", r"\1\3.\2\4"
     )
-    listed = pc.replace_substring_regex(listed, r"[;|,\[\]()]", " ")
+    listed = pc.replace_substring_regex(listed, r"np\.float\d+|tensor|array|[;|,\[\]()]", " ")
     words = pc.ascii_split_whitespace(
         pc.ascii_trim_whitespace(pc.replace_substring(listed, " %", "%"))
     )

@@ -186,6 +186,11 @@ def flatten(key: str, values: Values, depth: int = 0) -> Iterator[tuple[str, Val
             yield from _from_keys(
                 key, [dict(v) if v and all(map(_is_pair, v)) else v for v in values]
             )
+        elif _is_span(first):  # [[10, 18, "E11.9"], ...], as annotation tools export
+            yield (
+                key,
+                [[s[2] if _is_span(s) else s for s in v] if _is_list(v) else v for v in values],
+            )
         else:
             yield key, values
         return
@@ -207,6 +212,10 @@ def _is_pair(item: Any) -> bool:
     if not isinstance(item, list | tuple) or len(item) != 2:
         return False
     return names.looks_like_codes(str(item[0])) and not names.looks_like_codes(str(item[1]))
+
+
+def _is_span(item: Any) -> bool:
+    return isinstance(item, list | tuple) and len(item) == 3 and f"{item[0]}{item[1]}".isdigit()
 
 
 def _from_keys(key: str, values: Values) -> Iterator[tuple[str, Values]]:
