@@ -162,3 +162,12 @@ def test_commands_import_only_what_they_use(command, unwanted):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "click" in imported
     assert not imported & unwanted
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="no pdflatex")
+@pytest.mark.parametrize("command", [("table", "table4"), ("table", "table6"), ("explain", A, Y)])
+def test_the_latex_fits_a_default_article(command):
+    run(*command, "-o", "part.tex")
+    write("all.tex", r"\documentclass{article}\begin{document}\input{part}\end{document}")
+    log = subprocess.check_output(["pdflatex", "-interaction=nonstopmode", "all.tex"], text=True)
+    assert "Overfull" not in log

@@ -166,6 +166,7 @@ def _latex_text(text: str) -> str:
     """Letters that pdfLaTeX's default fonts lack are shown by number."""
     text = re.sub(r"(?<![\w-])-(?=\d)", "$-$", text.translate(_LATEX))
     text = re.sub(r"(?<!\S)\\textgreater\{\}=(?=[\d:])", r"$\\geq$", text)
+    text = re.sub(r"(?<![^\s(])'(?=\S)", "`", text)
     return _NOT_IN_LATEX.sub(_by_number, text)
 
 
@@ -173,23 +174,38 @@ def _by_number(match: re.Match[str]) -> str:
     return f"(U+{ord(match[0]):04X})"
 
 
+def _tabular(block: Grid) -> str:
+    """To fit the 345 points of a default article, the type shrinks, and then a column wraps."""
+    tiers = _tiers(block.header)
+    rows = [*tiers, *block.rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    room = 345 - 5 * len(widths)
+    size = "footnotesize" if 4.3 * sum(widths) < room else "scriptsize"
+    cells = _aligned(rows, block.align, _latex_text)
+    if 3.95 * sum(widths) > room:
+        at = max(range(len(widths)), key=lambda i: widths[i] * (block.align[i] == "l"))
+        points = max(room - 4.2 * (sum(widths) - widths[at]), 45)
+        for row in cells:
+            row[at] = rf"\parbox[t]{{{points:.0f}pt}}{{\raggedright {row[at].strip()}\strut}}"
+    lines = [" & ".join(row) + r" \\" for row in cells]
+    lines.insert(len(tiers), r"\hline")
+    begin = rf"\noindent\begin{{tabular}}{{@{{}}{block.align}@{{}}}}"
+    start = rf"\nobreak\smallskip{{\{size}\tabcolsep=2.5pt{begin}"
+    return "\n".join([start, r"\hline", *lines, r"\hline", r"\end{tabular}\par}\smallskip"])
+
+
 def _latex(block: Block | list[str]) -> str:
     """Plain LaTeX, which needs no package."""
     if isinstance(block, Grid):
-        tiers = _tiers(block.header)
-        cells = _aligned([*tiers, *block.rows], block.align, _latex_text)
-        lines = [" & ".join(row) + r" \\" for row in cells]
-        lines.insert(len(tiers), r"\hline")
-        width = len("  ".join(_aligned([*tiers, *block.rows], block.align, str)[0]))
-        size = "footnotesize" if width < 86 else "scriptsize" if width < 96 else "tiny"
-        begin = rf"{{\{size}\tabcolsep=4pt\noindent\begin{{tabular}}{{{block.align}}}"
-        return "\n".join([begin, r"\hline", *lines, r"\hline", r"\end{tabular}}"])
+        return _tabular(block)
     if isinstance(block, list | Verbatim):
         lines = block.splitlines() if isinstance(block, str) else block
         body = "\\\\\n".join(_latex_text(printable(line)) for line in lines if line.strip())
         return rf"{{\footnotesize\raggedright {body}\par}}" if body else ""
     text = _latex_text(printable(block))
-    return rf"\noindent\textbf{{{text}}}" if isinstance(block, Heading) else _wrapped(text)
+    return (
+        rf"\noindent\textbf{{{text}}}\par\nobreak" if isinstance(block, Heading) else _wrapped(text)
+    )
 
 
 _WRITERS = {"text": _text, "markdown": _markdown}

@@ -33,16 +33,24 @@ def _cell(cell: Cell | None, width: int) -> str:
     return f"{'>=' * cell.partial}{_value(cell, cell.value)} {_mark(cell):{width}}"
 
 
+def _with_reported(cell: Cell | None, width: int) -> str:
+    """A derived cell nearby may rest on the reported figure, so that stays in sight."""
+    if cell and cell.origin == "measured" and cell.reported is not None:
+        return f"({_value(cell, cell.reported)} r) {_cell(cell, width)}"
+    return _cell(cell, width)
+
+
 def view(result: Table) -> Iterator[Block]:
     if result.title:
         yield Heading(result.title)
     cells = {(cell.row, cell.column): cell for cell in result.cells}
     columns, marks = result.column_names, set(map(_mark, result.cells))
+    marks |= {"r" for cell in result.cells if cell.origin == "measured" and cell.reported}
     width = max(map(len, marks))
     yield grid(
         ["", *columns],
         (
-            [row, *(_cell(cells.get((row, column)), width) for column in columns)]
+            [row, *(_with_reported(cells.get((row, column)), width) for column in columns)]
             for row in result.row_names
         ),
     )
