@@ -158,8 +158,14 @@ def test_a_column_whose_yes_rejects_is_not_read_as_verdicts():
         split(OURS, THEIRS, audit=write("s.csv", "id,code,Auditor Rejected\n" + sheet()))
 
 
-def test_a_final_verdict_settles_a_tie():
-    final = write("final.csv", "id,code,final verdict\n2,G56.01,no\n")
+def test_an_unread_column_of_yes_and_no_is_named():
+    path = write("s.csv", "id,code,verdict,Second opinion\n" + sheet(who=",no"))
+    assert "not read: 'Second opinion'" in split(OURS, THEIRS, audit=path).notes[0].message
+
+
+@pytest.mark.parametrize("name", ["final verdict", "Adjudicated"])
+def test_a_final_verdict_settles_a_tie(name):
+    final = write("final.csv", f"id,code,{name}\n2,G56.01,no\n")
     result = split(OURS, THEIRS, audit=[*by_file(), final])
     assert {each.code for each in result.errors} == WRONG
     assert (len(result.auditors.names), result.auditors.ties) == (2, 1)

@@ -48,3 +48,10 @@ def test_refusals():
 def test_a_summary_row_is_no_test_set(name):
     result = pool(write("t.csv", f"Site,Charts,F1\nAll Saints,100,50\nB,300,70\n{name},400,60\n"))
     assert (result.encounters, result.mean) == (400, approx(0.65))
+
+
+def test_shards_of_predictions_against_all_of_gold_are_refused():
+    gold = {f"e{i}": "I10" for i in range(20)}
+    halves = [score(gold, dict(list(gold.items())[i::2])) for i in (0, 1)]
+    with pytest.raises(ValueError, match="Shard gold too"):
+        pool(*halves)

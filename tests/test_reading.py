@@ -142,6 +142,9 @@ SAME = {
     "numbered with #": "id,ICD-10 #1,ICD-10 #2\n1001,E11.9,I10\n1002,J06.9,\n",
     "marks": 'id,codes\n1001,"Answer: E11.9 (primary), I10 (Y)"\n1002,A cold [J06.9]\n',
     "descriptions": 'id,codes\n1001,"E11.9 (Diabetes), I10 (High, essential)"\n1002,J06.9\n',
+    "words between": 'id,codes\n1001,"E11.9 Diabetes, I10 Hypertension"\n1002,J06.9\n',
+    "words first": 'id,codes\n1001,"Diabetes (E11.9), Hypertension (I10)"\n1002,J06.9\n',
+    "one list twice": "id,codes\n1001,E11.9;I10\n1002,J06.9\n1001,E11.9;I10\n",
     "pandas array": "id,codes\n1001,\"<ArrowStringArray>\n['E11.9', 'I10']\nLength: 2, dtype: str\""
     "\n1002,J06.9\n",
     "fillers": "id,dx1,dx2,dx3\n1001,E11.9,I10,0\n1002,J06.9,-9,0\n",
@@ -312,6 +315,14 @@ def test_an_id_that_is_merged_down_its_rows():
     assert read("book.xlsx") == SETS
 
 
+@pytest.mark.parametrize("row", [["1", "#REF!"], ["#REF!", "I10"]])
+def test_an_error_value_in_a_workbook(row):
+    pd.DataFrame([["2", "I10"], row], columns=["id", "code"]).to_excel("a.xlsx", engine="openpyxl")
+    message = refusal("score", "a.xlsx", GOLD)
+    assert "row 3" in message
+    assert "#REF!" in message
+
+
 def test_a_range_in_a_code_list_may_only_be_a_heading():
     gold = {"1": "C01 I10"}
     assert score(gold, gold, codes=["C00-C75", "C01"]).counts.tp == 1
@@ -370,8 +381,10 @@ def test_the_best_rank_or_distance_is_the_lowest(name):
         assert score({"1": "Z23"}, path, **cutoff).sample.f1 == 1
 
 
-def test_the_lists_of_a_repeated_id_are_joined_and_counted():
-    result = score(SETS, write("a.csv", "id,codes\n1001,E11.9\n1002,J06.9\n1001,I10;Z23\n"))
+def test_two_lists_for_one_id_are_joined_only_on_request():
+    path = write("a.csv", "id,codes\n1001,E11.9\n1002,J06.9\n1001,I10;Z23\n")
+    assert "line 4: encounter '1001' has a second list" in refusal("score", GOLD, path)
+    result = score(SETS, path, code_column="codes")
     assert (result.counts.tp, result.counts.fp, notes(result)) == (3, 1, {"merged_rows": 1})
 
 

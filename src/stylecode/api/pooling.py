@@ -14,6 +14,7 @@ from stylecode.result import Note, settings_of
 
 # The settings that change what a sample F1 means.
 _MUST_MATCH = ("level", "codes", "encounters", "threshold", "top_k")
+_TELLING = 10  # smaller sets can have equal counts by chance
 
 
 def pool(*sources: Source) -> Pool:
@@ -32,6 +33,7 @@ def pool(*sources: Source) -> Pool:
     if times > 1:
         raise InputError(f"The set {quoted(name)} is given {times} times. Give each set once.")
 
+    _refuse_one_gold(entries)
     signed = [(e.name, settings_of(e.signature)) for e in entries if e.signature is not None]
     common = {key: signed[0][1].get(key) for key in _MUST_MATCH} if signed else {}
     for name, settings in signed:
@@ -50,3 +52,22 @@ def pool(*sources: Source) -> Pool:
     if len(counts) == len(entries):
         result = replace(result, micro_f1=Counts(*map(sum, zip(*counts, strict=True))).scores().f1)
     return result.noting(*notes).signed(**common)
+
+
+def _refuse_one_gold(entries: list[Entry]) -> None:
+    """Shards of the predictions, each against all of gold, count every encounter several times."""
+    by_gold: dict[tuple[int, int], list[Entry]] = {}
+    for entry in entries:
+        if entry.counts and entry.missing:
+            tp, _, fn = entry.counts
+            by_gold.setdefault((entry.encounters, tp + fn), []).append(entry)
+    for (size, _), parts in by_gold.items():
+        if (
+            len(parts) > 1
+            and sum(size - part.missing for part in parts) <= size
+            and size >= _TELLING
+        ):
+            raise InputError(
+                f"{parts[0].name} and {parts[1].name} each score part of the predictions against "
+                "the whole of one gold. Shard gold too, or give each shard its --encounters."
+            )

@@ -157,10 +157,7 @@ class _Reader:
         self._note("descriptions", lists.described, "descriptions beside codes were set aside.")
         numeric = self._check_numbers()
         if len(self.ids.values) < height and lists.lengths.max(initial=0) > 1:
-            count = int((np.bincount(self.ids.index) > 1).sum())
-            self._note(
-                "merged_rows", count, f"the lists of {counted(count, 'repeated id')} were joined."
-            )
+            self._check_repeats()
 
         codes, entries = lists.of(cell)
         rows = entries
@@ -184,6 +181,23 @@ class _Reader:
         if (keep := self._without_fillers(coding.codes)) is not None:
             coding, rows = coding.where(keep), np.arange(height)[rows][keep]
         return replace(coding, notes=tuple(self.notes)), rows
+
+    def _check_repeats(self) -> None:
+        """An id has several rows, and a cell has several codes."""
+        request, name = self.request, self.frame.header[self.code_at[0]].lower()
+        is_whole_set = name.endswith("s") and not name.endswith("is") and len(self.code_at) == 1
+        if is_whole_set and not (request.code_column or request.by_coder or self.columns["coder"]):
+            if (row := self._one_per_encounter(self.columns["code"][0])[1]) is not None:
+                raise self._error(
+                    f"encounter {quoted(self.ids[row])} has a second list of codes, as after a "
+                    "retry. Keep one, or to join them, name the column with --code-column "
+                    f"{request.flag}NAME.",
+                    row,
+                )
+        elif not request.by_coder:
+            count = int((np.bincount(self.ids.index) > 1).sum())
+            told = f"the lists of {counted(count, 'repeated id')} were joined."
+            self._note("merged_rows", count, told)
 
     def _without_fillers(self, codes: Column) -> Mask | None:
         """Among real codes, 0 and -9 fill empty slots. Any other odd entry counts, and is told."""

@@ -71,6 +71,9 @@ def _tidy(ids: Column, frame: Frame, notes: list[Note]) -> Column:
             "digits are lost. Format the column as text and export it again.",
             row,
         )
+    if (broken := arrays.matching(values, r"^#[A-Z/0]+[!?]$")).any():
+        row = ids.first_row(broken)
+        raise frame.error(f"the id is {quoted(ids[row])}. Mend its formula.", row)
     floats = arrays.matching(values, r"^[0-9]+\.0+$")
     if floats.any() and not (arrays.matching(values, r"^[0-9]+\.[0-9]+$") & ~floats).any():
         values = pc.replace_substring_regex(values, r"^([0-9]+)\.0+$", r"\1")

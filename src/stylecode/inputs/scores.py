@@ -31,6 +31,7 @@ class Entry:
     score: float | None
     signature: str | None = None
     counts: tuple[int, int, int] | None = None  # tp, fp, fn
+    missing: int = 0  # encounters without a prediction
 
 
 def read_entries(source: Source, role: str) -> tuple[list[Entry], list[Note]]:
@@ -61,7 +62,8 @@ def _from_result(name: str, result: Any) -> tuple[list[Entry], list[Note]]:
         label = str(Path(name).with_suffix(""))
         told = (note for note in result.get("notes", ()) if note["kind"] != "gate")
         notes = [Note(note["kind"], note["count"], f"{label}: {note['message']}") for note in told]
-        return [Entry(label, size, score, str(result["signature"]), (tp, fp, fn))], notes
+        missing = size - int(result["shared"]["encounters"]) if result.get("shared") else 0
+        return [Entry(label, size, score, str(result["signature"]), (tp, fp, fn), missing)], notes
     except (KeyError, TypeError, ValueError):
         raise InputError(
             f"{name}: not a result of `stylecode score --format json`. Pool only those."

@@ -13,7 +13,7 @@ from stylecode import arrays, codesets, progress
 from stylecode.arrays import Ints, Mask
 from stylecode.codes import Speller
 from stylecode.codesets import CodeSets
-from stylecode.errors import InputError, counted, quoted
+from stylecode.errors import InputError, counted, quoted, some
 from stylecode.inputs import cells, columns, files, names
 from stylecode.inputs.header import Frame, find_header
 from stylecode.inputs.ids import read_ids
@@ -29,6 +29,7 @@ _REJECTED = (
 )
 _WHO = "auditor|reviewer|rater|annotator"
 _VERDICT = "verdict|defensible|decision|judge?ment|upheld|auditresult"
+_FINAL = "final|consensus|adjudicat(?:ed|or|ion)"
 # Under these, an entry is no verdict, or a yes means the opposite of one.
 _OTHER = (
     "comment|note|reason|rationale|remark|feedback|date|time|name|initial|confiden|needs"
@@ -64,7 +65,7 @@ def _is_auditor(name: str) -> bool:
 
 
 def _is_verdict(name: str) -> bool:
-    is_named = names.is_one_of(f".*(?:{_VERDICT}).*|(?:{_WHO}).+|audit", name)
+    is_named = names.is_one_of(f".*(?:{_VERDICT}).*|(?:{_WHO}).+|audit|{_FINAL}", name)
     is_other = re.search(_OTHER, re.sub(r"\(.*|\w+/.*", "", name.lower()))
     return is_named and not _is_auditor(name) and not is_other
 
@@ -72,12 +73,12 @@ def _is_verdict(name: str) -> bool:
 def _verdict_columns(frame: Frame) -> list[int]:
     """Beside "Verdict 1", "Auditor 1" holds a name. Beside a final verdict, it holds a vote."""
     found = frame.named(_is_verdict)
-    plain = [p for p in found if re.search(_VERDICT, names.squashed(frame.header[p]))]
+    plain = [p for p in found if re.search(f"{_VERDICT}|{_FINAL}", names.squashed(frame.header[p]))]
     return found if all(_is_final(frame.header[p]) for p in plain) else plain
 
 
 def _is_final(name: str) -> bool:
-    return bool(re.search("final|consensus|adjudic", name.lower()))
+    return bool(re.search(_FINAL, name.lower()))
 
 
 def _merit(row: Sequence[str]) -> int:
@@ -140,6 +141,18 @@ def _ballots(
     id_cells, code_cells, *rest = frame.read_exactly([*id_at, code_at, *verdict_at, *auditor_at])
     ids, keep, id_notes = read_ids(frame, id_at, [id_cells], [code_cells])
     notes += id_notes
+    if unread := [
+        frame.header[p]
+        for p in frame.named(bool)
+        if p not in (*id_at, *verdict_at)
+        and frame.sample(p)
+        and all(re.fullmatch(f"(?i){_UPHELD}|{_REJECTED}", c.strip()) for c in frame.sample(p))
+    ]:
+        message = (
+            f"{frame.table.name}: not read: {some(unread, len(unread))}. If it holds verdicts, "
+            "put 'verdict' in its name."
+        )
+        notes.append(Note("unread_columns", len(unread), message))
     rows = np.arange(len(ids.index)) if keep is None else np.flatnonzero(keep)
     if keep is not None:
         code_cells, *rest = (column.where(keep).compact() for column in (code_cells, *rest))
