@@ -144,6 +144,7 @@ SAME = {
     "descriptions": 'id,codes\n1001,"E11.9 (Diabetes), I10 (High, essential)"\n1002,J06.9\n',
     "words between": 'id,codes\n1001,"E11.9 Diabetes, I10 Hypertension"\n1002,J06.9\n',
     "words first": 'id,codes\n1001,"Diabetes (E11.9), Hypertension (I10)"\n1002,J06.9\n',
+    "raw and parsed": "id,response,codes\n1001,I10 and E11.9,E11.9;I10\n1002,J06.9,J06.9\n",
     "one list twice": "id,codes\n1001,E11.9;I10\n1002,J06.9\n1001,E11.9;I10\n",
     "pandas array": "id,codes\n1001,\"<ArrowStringArray>\n['E11.9', 'I10']\nLength: 2, dtype: str\""
     "\n1002,J06.9\n",
@@ -224,6 +225,7 @@ REFUSED = {
     "id,dx1,External Cause\n" + "1,I10,\n" * 300 + "2,I10,W19.XXXA\n": "'External Cause'",
     "id,system,codes\n1,x,I10\n1,y,Z23\n": "second coder",
     "id,code\n1,I10\ncode,id\nI10,2\n": "line 3: a second header",
+    "id,icd_codes,model_response\n1,I10,Z23\n": "'icd_codes' or 'model_response'",
     "id,run,codes\n1,1,I10\n1,2,Z23\n": "second coder",
     "id,mrn,code\n1,A,I10\n2,A,Z23\n3,B,I10\n": "'id' or 'mrn'",
     "mrn,Discharge Date,code\n" + "7,May,I10\n" * 300 + "7,June,Z23\n": "several Discharge Date",

@@ -131,11 +131,9 @@ def code_columns(frame: Frame, ids: Sequence[int], wanted: Sequence[str] = ()) -
     chosen = _by_name(frame, ids)
     if not chosen:
         return _by_content(frame, ids, way_out)
-    if names.is_gold(header[chosen[0]]):  # the answers beside it may be in words
-        answers = [p for p in frame.named(names.is_answer) if p not in chosen and frame.sample(p)]
-        if answers := [p for p in answers if not _all_match(frame, p, _FLAG_OR_FRACTION)]:
-            either = _either(frame, [chosen[0], *answers])
-            raise frame.doubt(f"{either} could hold the codes", way_out)
+    answers = [p for p in frame.named(names.is_answer) if p not in chosen and frame.sample(p)]
+    if answers := [p for p in answers if _answers_to(frame, p, chosen)]:
+        raise frame.doubt(f"{_either(frame, [chosen[0], *answers])} could hold the codes", way_out)
     families, slots = zip(*(names.family_and_slot(header[p], header) for p in chosen), strict=True)
     lists = sum(bool(re.search(r"\w[;,|] ?\w", "\n".join(frame.sample(p)))) for p in chosen)
     numbered_lists = lists > 1 and all(slot.isdigit() for slot in slots)
@@ -151,6 +149,18 @@ def code_columns(frame: Frame, ids: Sequence[int], wanted: Sequence[str] = ()) -
         if not header[position] and _mostly(frame, position, _DOTTED):
             raise frame.doubt(f"{frame.label(position)} has codes and no name", way_out)
     return chosen
+
+
+def _answers_to(frame: Frame, position: int, chosen: Sequence[int]) -> bool:
+    """Whether a model's reply may be what to score, and the chosen columns the gold beside it."""
+
+    def codes_in(*positions: int) -> list[str]:
+        text = " ".join(cell for p in positions for cell in frame.sample(p))
+        return sorted(re.findall(r"\b[A-Z]\d\d\w*", text.upper().replace(".", "")))
+
+    if names.is_gold(frame.header[chosen[0]]):
+        return not _all_match(frame, position, _FLAG_OR_FRACTION)
+    return _mostly(frame, position, r"[A-Z]\d\d") and codes_in(position) != codes_in(*chosen)
 
 
 def _by_name(frame: Frame, ids: Sequence[int]) -> list[int]:

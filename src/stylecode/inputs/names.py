@@ -123,7 +123,7 @@ def is_answer(name: str) -> bool:
 
 def is_choice(name: str) -> bool:
     """Whether a 0 or a 1 under this name would say if the code beside it applies."""
-    return is_one_of(f"(?:y|is)?(?:{_WHOSE}|label|selected)", name)
+    return is_one_of(f"(?:y|is)?(?:{_WHOSE}|label|selected|keep|accepted|included?)", name)
 
 
 def is_amount(name: str) -> bool:

@@ -203,9 +203,9 @@ def _latex(block: Block | list[str]) -> str:
         body = "\\\\\n".join(_latex_text(printable(line)) for line in lines if line.strip())
         return rf"{{\footnotesize\raggedright {body}\par}}" if body else ""
     text = _latex_text(printable(block))
-    return (
-        rf"\noindent\textbf{{{text}}}\par\nobreak" if isinstance(block, Heading) else _wrapped(text)
-    )
+    if isinstance(block, Heading):
+        return rf"\medskip\noindent\parbox{{\linewidth}}{{\bfseries {text}}}\par\nobreak"
+    return _wrapped(text)
 
 
 _WRITERS = {"text": _text, "markdown": _markdown}
