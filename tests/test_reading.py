@@ -226,6 +226,8 @@ REFUSED = {
     "id,system,codes\n1,x,I10\n1,y,Z23\n": "second coder",
     "id,code\n1,I10\ncode,id\nI10,2\n": "line 3: a second header",
     "id,icd_codes,model_response\n1,I10,Z23\n": "'icd_codes' or 'model_response'",
+    "id,response,codes\n1,I10 and Z23,I10\n": "'codes' or 'response'",
+    "id,gold,response\n1,I10,I10\n": "'gold' or 'response'",
     "id,run,codes\n1,1,I10\n1,2,Z23\n": "second coder",
     "id,mrn,code\n1,A,I10\n2,A,Z23\n3,B,I10\n": "'id' or 'mrn'",
     "mrn,Discharge Date,code\n" + "7,May,I10\n" * 300 + "7,June,Z23\n": "several Discharge Date",

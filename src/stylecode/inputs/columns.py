@@ -131,6 +131,10 @@ def code_columns(frame: Frame, ids: Sequence[int], wanted: Sequence[str] = ()) -
     chosen = _by_name(frame, ids)
     if not chosen:
         return _by_content(frame, ids, way_out)
+    replies = [p for p in chosen if names.is_reply(header[p])]
+    parsed = [p for p in chosen if p not in replies]
+    if (raw := _codes_in(frame, replies)) and raw == _codes_in(frame, parsed):
+        chosen = parsed
     answers = [p for p in frame.named(names.is_answer) if p not in chosen and frame.sample(p)]
     if answers := [p for p in answers if _answers_to(frame, p, chosen)]:
         raise frame.doubt(f"{_either(frame, [chosen[0], *answers])} could hold the codes", way_out)
@@ -153,14 +157,15 @@ def code_columns(frame: Frame, ids: Sequence[int], wanted: Sequence[str] = ()) -
 
 def _answers_to(frame: Frame, position: int, chosen: Sequence[int]) -> bool:
     """Whether a model's reply may be what to score, and the chosen columns the gold beside it."""
-
-    def codes_in(*positions: int) -> list[str]:
-        text = " ".join(cell for p in positions for cell in frame.sample(p))
-        return sorted(re.findall(r"\b[A-Z]\d\d\w*", text.upper().replace(".", "")))
-
     if names.is_gold(frame.header[chosen[0]]):
         return not _all_match(frame, position, _FLAG_OR_FRACTION)
-    return _mostly(frame, position, r"[A-Z]\d\d") and codes_in(position) != codes_in(*chosen)
+    differs = _codes_in(frame, [position]) != _codes_in(frame, chosen)
+    return differs and _mostly(frame, position, r"[A-Z]\d\d")
+
+
+def _codes_in(frame: Frame, positions: Sequence[int]) -> list[str]:
+    text = " ".join(cell for p in positions for cell in frame.sample(p))
+    return sorted(re.findall(r"\b[A-Z]\d\d\w*", text.upper().replace(".", "")))
 
 
 def _by_name(frame: Frame, ids: Sequence[int]) -> list[int]:

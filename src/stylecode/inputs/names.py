@@ -116,9 +116,14 @@ def is_gold(name: str) -> bool:
     return _has_word("gold|true|truth|reference|expected|targets?|actual|labels?", name)
 
 
+def is_reply(name: str) -> bool:
+    """Whether the name says a model's own words, from which codes may have been parsed."""
+    return _has_word("response|completion|generation|output|answer", name)
+
+
 def is_answer(name: str) -> bool:
-    words = "predictions?|predicted|preds?|response|completion|generation|output|answer"
-    return _has_word(words, name) and may_be_code(name)
+    is_predicted = _has_word("predictions?|predicted|preds?", name)
+    return (is_predicted or is_reply(name)) and may_be_code(name)
 
 
 def is_choice(name: str) -> bool:
