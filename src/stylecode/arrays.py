@@ -24,6 +24,7 @@ _U = TypeVar("_U")
 # Long arrays are worked through in blocks that fit the processor's cache. Fresh memory for a
 # whole temporary array costs more than the arithmetic on it.
 BLOCK = 1 << 16
+_STRETCH = 256
 
 
 def ints(array: pa.Array) -> Ints:
@@ -84,6 +85,19 @@ def spans(starts: Ints, lengths: Ints) -> Ints:
     index: Ints = np.repeat(starts - before, lengths)
     index += np.arange(len(index), dtype=index.dtype)
     return index
+
+
+def sort(keys: Ints) -> Ints:
+    """Sort in place. Most keys are out of order only within their encounter, and for those it is
+    several times faster to sort short stretches and merge them, as the stable sort does.
+    """
+    stretches = keys[: len(keys) // _STRETCH * _STRETCH].reshape(-1, _STRETCH)
+    if np.count_nonzero(np.diff(stretches[:, 0]) < 0) > len(stretches) / 4:
+        keys.sort()
+    else:
+        stretches.sort()
+        keys.sort(kind="stable")
+    return keys
 
 
 def distinct(ordered: Ints) -> Ints:

@@ -35,6 +35,12 @@ def pack(ids: Texts, codes: Sequence[str], encounter: Ints, code: Ints) -> Ints:
     return keys
 
 
+def _merged(first: Ints, second: Ints) -> Ints:
+    both = np.concatenate([first, second])
+    both.sort(kind="stable")  # merges two sorted runs in one pass
+    return both
+
+
 @dataclass(frozen=True, eq=False)
 class CodeSets:
     name: str
@@ -90,14 +96,13 @@ class CodeSets:
         theirs = np.split(other.keys, np.searchsorted(other.keys, self.keys[BLOCK::BLOCK]))
 
         def common(block: int) -> Ints:
-            both = np.concatenate([mine[block], theirs[block]])
-            both.sort()
+            both = _merged(mine[block], theirs[block])
             return both[1:].compress(both[1:] == both[:-1])
 
         return self.having(np.concatenate(arrays.in_parallel(common, range(len(mine)))))
 
     def __or__(self, other: CodeSets) -> CodeSets:
-        return self.having(arrays.distinct(np.sort(np.concatenate([self.keys, other.keys]))))
+        return self.having(arrays.distinct(_merged(self.keys, other.keys)))
 
     def __sub__(self, other: CodeSets) -> CodeSets:
         return self.where(~self.within(other))
@@ -126,7 +131,7 @@ class CodeSets:
         codes = sorted(set(labels))
         place = {label: i for i, label in enumerate(codes)}
         new = np.array([place[label] for label in labels], np.int32)
-        keys = np.sort(pack(self.ids, codes, self.encounter, new[self.code]))
+        keys = arrays.sort(pack(self.ids, codes, self.encounter, new[self.code]))
         return replace(self, codes=codes, keys=arrays.distinct(keys))
 
     def limited(self, allowed: Mask) -> CodeSets:

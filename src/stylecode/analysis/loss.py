@@ -164,7 +164,7 @@ def _charges(gold: CodeSets, pred: CodeSets, second: CodeSets | None) -> Iterato
     if second is not None:
         shared = extra.within(second)
         yield _Charge("contested_extra", None, extra.where(shared))
-        replacements = second.having(np.sort(family(second - gold - pred)))
+        replacements = second.having(arrays.sort(family(second - gold - pred)))
         omitted = ~missed.within(second) & ~missed.having(family(missed)).within(replacements)
         yield _Charge("contested_missed", missed.where(omitted), None)
         extra, missed = extra.where(~shared), missed.where(~omitted)

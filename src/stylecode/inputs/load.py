@@ -169,7 +169,7 @@ def _keys(
         encounter = place.take(coding.ids.index[block])
         code = vocabulary.places[i].take(coding.codes.index[block])
         keys[block] = codesets.pack(ids, vocabulary.codes, encounter, code)
-    keys.sort()
+    arrays.sort(keys)
     keys = keys[np.searchsorted(keys, keys.dtype.type(0)) :]  # encounter -1 does not count
     once = arrays.distinct(keys)
     return once, len(keys) - len(once)
