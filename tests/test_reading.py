@@ -145,6 +145,7 @@ SAME = {
     "words between": 'id,codes\n1001,"E11.9 Diabetes, I10 Hypertension"\n1002,J06.9\n',
     "words first": 'id,codes\n1001,"Diabetes (E11.9), Hypertension (I10)"\n1002,J06.9\n',
     "raw and parsed": "id,response,codes\n1001,I10 and E11.9,E11.9;I10\n1002,J06.9,J06.9\n",
+    "two sources": "id,source,code\n1001,claim,E11.9\n1001,chart,I10\n1002,claim,J06.9\n",
     "one list twice": "id,codes\n1001,E11.9;I10\n1002,J06.9\n1001,E11.9;I10\n",
     "pandas array": "id,codes\n1001,\"<ArrowStringArray>\n['E11.9', 'I10']\nLength: 2, dtype: str\""
     "\n1002,J06.9\n",
@@ -228,6 +229,10 @@ REFUSED = {
     "id,icd_codes,model_response\n1,I10,Z23\n": "'icd_codes' or 'model_response'",
     "id,response,codes\n1,I10 and Z23,I10\n": "'codes' or 'response'",
     "id,gold,response\n1,I10,I10\n": "'gold' or 'response'",
+    "id,source,code\n1,gold,I10\n1,model,Z23\n": "second coder",
+    "id,user,code\n1,u1,I10\n1,u2,Z23\n": "second coder",
+    "id,codes\n1,E11.9 T2DM\n": "line 2: the cell holds text",
+    "id,codes\n1,99213; 36415 x2\n": "line 2: '36415 X2' may be units",
     "id,run,codes\n1,1,I10\n1,2,Z23\n": "second coder",
     "id,mrn,code\n1,A,I10\n2,A,Z23\n3,B,I10\n": "'id' or 'mrn'",
     "mrn,Discharge Date,code\n" + "7,May,I10\n" * 300 + "7,June,Z23\n": "several Discharge Date",

@@ -198,3 +198,18 @@ def test_gap_closed_is_not_clamped_and_may_be_undefined():
 @pytest.mark.parametrize("typed", ["-0.2", "101", "nan", "inf", "high"])
 def test_a_jaccard_out_of_range(typed):
     assert "from 0 to 1" in refusal("ceiling", typed)
+
+
+@pytest.mark.parametrize("error", ['"timeout"', '{"message": "timeout", "code": 500}', "true"])
+def test_a_failed_call_is_a_missing_prediction(error):
+    gold = {"1": ["I10"], "2": ["Z23"], "3": ["R05"]}
+    pred = write(
+        "pred.jsonl",
+        f'{{"id": 1, "codes": null, "error": {error}}}\n'
+        '{"id": 2, "codes": ["Z23"], "error": null}\n{"id": 3, "codes": [], "error": null}\n',
+    )
+    result = score(gold, pred)
+    assert (result.sample.f1, notes(result)["failed_rows"]) == (approx(1 / 3), 1)
+    assert score(gold, pred, shared=True).sample.f1 == 1 / 2
+    with pytest.raises(InputError, match="lacks 1 encounter"):
+        score(gold, pred, strict=True)

@@ -17,10 +17,11 @@ Kind = Literal["symptom", "status", "external_cause", "other"]
 KINDS: tuple[Kind, ...] = ("symptom", "status", "external_cause", "other")
 
 # These patterns serve both Python's re and Arrow's RE2.
-ICD10 = r"(?:[A-Z][0-9][0-9A-Z]|QA[0-9])(?:\.?[0-9A-Z]{1,4})?"
+ICD10 = r"(?:[A-Z][0-9][0-9AB]|QA[0-9])(?:\.?[0-9A-Z]{1,4})?"
 ICD9_DOTTED = r"[0-9]{3}\.[0-9]{1,2}|E[0-9]{3}\.[0-9]"
 CPT = r"[0-9A-Z][0-9]{3}[0-9A-Z]"
-_PROCEDURE = rf"[0-9]{{2}}\.[0-9]{{1,2}}|{CPT}(?:-[0-9A-Z]{{2}})*|[0-9][0-9A-Z]{{6}}"
+_PCS = r"(?:[0-9][0-9A-Z]|[A-Z][0-9])[0-9A-Z]{5}"
+_PROCEDURE = rf"[0-9]{{2}}\.[0-9]{{1,2}}|{CPT}(?:-[0-9A-Z]{{2}})*|{_PCS}"
 ANY_CODE = rf"(?:{ICD10}|{ICD9_DOTTED}|[0-9]{{3,4}}|{_PROCEDURE})"
 
 # The first category of each chapter. A chapter is named by its range.

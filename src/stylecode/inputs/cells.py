@@ -157,6 +157,8 @@ def parse(cell: str) -> tuple[list[str], bool]:
         return _from_objects(text), False
     if found := re.search(r"(?<![\w.,])(?:[0-9]{3}|[A-Z][0-9]{2}),[0-9]{1,2}(?![\w.,])", text):
         raise CellError(f"{found[0]!r} may be a code with a decimal comma. Write it with a dot.")
+    if found := re.search(rf"\b{CPT} [X\u00d7] ?[0-9](?![\w.])", text):
+        raise CellError(f"{found[0]!r} may be units. Remove them, or hyphenate a modifier.")
     text = re.sub(_MODIFIED, lambda match: "-".join(re.findall(r"\w+", match[0])), text)
     codes, described, sentences = [], False, False
     for item in re.split(_ITEMS, text):

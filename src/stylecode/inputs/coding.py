@@ -111,6 +111,7 @@ class _Reader:
             "score": score_at,
             "version": frame.named(names.is_version)[:1],
             "coder": coder_at,
+            "failure": columns.failure_columns(frame) if request.role == "pred" else [],
             "group": frame.find(request.by)[:1] if request.by else [],
         }
         everything = [position for group in wanted.values() for position in group]
@@ -122,12 +123,32 @@ class _Reader:
         )
         self.rows = range(len(self.ids.index)) if keep is None else np.flatnonzero(keep)
         if keep is not None:
-            for group in self.columns.values():
-                group[:] = [column.where(keep).compact() for column in group]
+            self._keep(keep)
+        self._drop_failures()
         unread = [] if request.code_column else columns.passed_over(frame, everything)
         self._note("unread_columns", len(unread), f"not read: {some(unread, len(unread))}.")
         if not len(self.ids.index):
             raise frame.table.error("no row has an id. Give it one for each encounter or code.")
+
+    def _keep(self, rows: Mask) -> None:
+        for group in self.columns.values():
+            group[:] = [column.where(rows).compact() for column in group]
+
+    def _drop_failures(self) -> None:
+        """An error and no codes is a missing prediction, not an empty one."""
+        failed = np.zeros(len(self.rows), np.bool_)
+        for column in self.columns["failure"]:
+            is_fine = arrays.matching(column.values, r"(?i)^\s*(false|no?|ok|[0.]+)\s*$")
+            failed |= ~(is_fine | cells.empty(column.values))[column.index]
+        for column in self.columns["code"] if failed.any() else ():
+            failed &= cells.empty(column.values)[column.index]
+        if count := int(failed.sum()):
+            if failed.all():
+                raise self.frame.table.error("every row has an error and no codes. Run it again.")
+            told = f"{counted(count, 'row')} with an error and no codes left out."
+            self._note("failed_rows", count, told)
+            self.ids, self.rows = self.ids.where(~failed).compact(), np.array(self.rows)[~failed]
+            self._keep(~failed)
 
     def _spills_codes(self, column: Column) -> bool:
         """Cells past the header are codes if they run on from the last column, and look it."""

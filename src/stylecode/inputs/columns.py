@@ -270,11 +270,22 @@ def score_columns(
     return [p for p in frame.named(bool) if p not in (*ids, *codes) and is_score(p)]
 
 
+def failure_columns(frame: Frame) -> list[int]:
+    """Columns that say why a system gave no answer."""
+    words = "(?:error|exception|failure|failed)(?:message|msg|type|reason|code)?"
+    return frame.named(lambda name: names.is_one_of(words, name))
+
+
 def coder_columns(frame: Frame) -> list[int]:
     """Columns that say whose codes these are, with any that name a person first."""
     found = frame.named(names.is_coder) + [
         position
         for position in frame.named(lambda name: names.is_one_of("system(?:name)?", name))
         if not re.search("(?i)icd|cpt|hcpcs|snomed|:", " ".join(frame.sample(position)))
+    ]
+    found += [
+        position
+        for position in frame.named(lambda name: names.is_one_of("source|origin", name))
+        if any(map(names.says_whose, frame.sample(position)))
     ]
     return sorted(found, key=lambda p: not re.match(names.PERSON, names.squashed(frame.header[p])))

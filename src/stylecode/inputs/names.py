@@ -149,8 +149,14 @@ def may_tell_visits_apart(name: str) -> bool:
 
 def is_coder(name: str) -> bool:
     return is_one_of(
-        f"(?:{PERSON}|team|vendor|model|run|attempt)(?:{_NUMBER}|name|initials)?", name
+        f"(?:{PERSON}|user|team|vendor|model|run|attempt)(?:{_NUMBER}|name|initials)?", name
     )
+
+
+def says_whose(value: str) -> bool:
+    """Whether a source is a coder, such as "gold", and not a record, such as "claim"."""
+    words = f"{PERSON}|gold|truth|reference|human|team|vendor|model|llm|ai|pred(?:icted|iction)?"
+    return _has_word(words, value)
 
 
 def is_version(name: str) -> bool:
