@@ -111,7 +111,7 @@ class _Reader:
             "score": score_at,
             "version": frame.named(names.is_version)[:1],
             "coder": coder_at,
-            "failure": columns.failure_columns(frame) if request.role == "pred" else [],
+            "failure": frame.named(names.is_failure) if request.role == "pred" else [],
             "group": frame.find(request.by)[:1] if request.by else [],
         }
         everything = [position for group in wanted.values() for position in group]
@@ -121,7 +121,7 @@ class _Reader:
         self.ids, keep, self.notes = read_ids(
             frame, self.id_at, self.columns.pop("id"), self.columns["code"]
         )
-        self.rows = range(len(self.ids.index)) if keep is None else np.flatnonzero(keep)
+        self.rows: range | Ints = range(len(self.ids.index))
         if keep is not None:
             self._keep(keep)
         self._drop_failures()
@@ -131,6 +131,7 @@ class _Reader:
             raise frame.table.error("no row has an id. Give it one for each encounter or code.")
 
     def _keep(self, rows: Mask) -> None:
+        self.rows = np.flatnonzero(rows) if isinstance(self.rows, range) else self.rows[rows]
         for group in self.columns.values():
             group[:] = [column.where(rows).compact() for column in group]
 
@@ -147,7 +148,7 @@ class _Reader:
                 raise self.frame.table.error("every row has an error and no codes. Run it again.")
             told = f"{counted(count, 'row')} with an error and no codes left out."
             self._note("failed_rows", count, told)
-            self.ids, self.rows = self.ids.where(~failed).compact(), np.array(self.rows)[~failed]
+            self.ids = self.ids.where(~failed).compact()
             self._keep(~failed)
 
     def _spills_codes(self, column: Column) -> bool:

@@ -159,8 +159,8 @@ def _answers_to(frame: Frame, position: int, chosen: Sequence[int]) -> bool:
     """Whether a model's reply may be what to score, and the chosen columns the gold beside it."""
     if names.is_gold(frame.header[chosen[0]]):
         return not _all_match(frame, position, _FLAG_OR_FRACTION)
-    differs = _codes_in(frame, [position]) != _codes_in(frame, chosen)
-    return differs and _mostly(frame, position, r"[A-Z]\d\d")
+    is_coded = _mostly(frame, position, r"[A-Z]\d\d")
+    return is_coded and _codes_in(frame, [position]) != _codes_in(frame, chosen)
 
 
 def _codes_in(frame: Frame, positions: Sequence[int]) -> list[str]:
@@ -268,12 +268,6 @@ def score_columns(
         return is_likely and not names.is_amount(name) and _varies(frame, position, ids[0])
 
     return [p for p in frame.named(bool) if p not in (*ids, *codes) and is_score(p)]
-
-
-def failure_columns(frame: Frame) -> list[int]:
-    """Columns that say why a system gave no answer."""
-    words = "(?:error|exception|failure|failed)(?:message|msg|type|reason|code)?"
-    return frame.named(lambda name: names.is_one_of(words, name))
 
 
 def coder_columns(frame: Frame) -> list[int]:

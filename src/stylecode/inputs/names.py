@@ -159,6 +159,11 @@ def says_whose(value: str) -> bool:
     return _has_word(words, value)
 
 
+def is_failure(name: str) -> bool:
+    """Whether the column says why a system gave no answer."""
+    return is_one_of("(?:error|exception|failure|failed)(?:message|msg|type|reason|code)?", name)
+
+
 def is_version(name: str) -> bool:
     about = f"(?:{_DIAGNOSIS}|{_GENERIC}|coding)+(?:version|vrsn|ver|type|system|set)"
     return is_one_of(f"{about}(?:cd|code|ind)?0?1?|version|vocabulary(?:id)?", name)
