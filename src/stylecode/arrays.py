@@ -89,7 +89,7 @@ def spans(starts: Ints, lengths: Ints) -> Ints:
 
 def sort(keys: Ints) -> Ints:
     """Sort in place. Most keys are out of order only within their encounter, and for those it is
-    several times faster to sort short stretches and merge them, as the stable sort does.
+    faster to sort short stretches and merge them, as the stable sort does.
     """
     stretches = keys[: len(keys) // _STRETCH * _STRETCH].reshape(-1, _STRETCH)
     if np.count_nonzero(np.diff(stretches[:, 0]) < 0) > len(stretches) / 4:
