@@ -7,7 +7,7 @@ from nltk.metrics import AnnotationTask, jaccard_distance, masi_distance
 from pytest import approx
 
 from stylecode import agree, describe
-from stylecode.analysis import alpha
+from stylecode.measures import alpha
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from stylecode import arrays
+from stylecode.core import arrays
 
 
 @pytest.mark.parametrize("size", [0, 1, 255, 256, 257, 5000])

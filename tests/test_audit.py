@@ -140,7 +140,7 @@ def test_an_audit_of_a_sample():
     result = split(OURS, THEIRS, audit=sheet, sampled=True)
     before = {"1": 0.5, "2": 0, "3": 0.5, "4": 1}
     assert result.jaccard_before == approx(sum(before[key] for key in chosen) / 2)
-    with pytest.raises(ValueError, match="--sampled"):
+    with pytest.raises(ValueError, match="`sampled`"):
         split(OURS, THEIRS, audit=sheet)
 
 

@@ -2,8 +2,9 @@ import pytest
 from conftest import notes, write
 
 import stylecode
-from stylecode import icd10cm, score
-from stylecode.codes import Systems
+from stylecode import score
+from stylecode.core import icd10cm
+from stylecode.core.codes import Systems
 
 
 def tp(gold, pred, **options):

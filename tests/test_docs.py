@@ -7,8 +7,8 @@ import pytest
 from conftest import ROOT, run, write
 
 import stylecode
+from stylecode.align.load import between_coders
 from stylecode.cli import main
-from stylecode.inputs.load import load
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -27,7 +27,7 @@ def test_examples(page):
         elif language == "yaml" and (named := re.match(r"# (\S+\.yaml)", text)):
             write(named[1], text)
         elif language in ("csv", "json"):
-            (coding,) = load([("gold", write("layout", text))], {}).sets
+            coding = between_coders([write("layout", text)], scope="own").gold
             assert coding.to_dict() == {"1001": ["E11.9", "I10"], "1002": []}
         elif language == "console":
             for command, expected in re.findall(

@@ -10,7 +10,7 @@ import pytest
 from conftest import refusal, run_json, said, serving, write
 
 import stylecode
-from stylecode.inputs import aci
+from stylecode.datasets import aci
 
 
 def name(number):

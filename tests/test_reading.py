@@ -16,14 +16,15 @@ from hypothesis import given
 
 import stylecode
 from stylecode import InputError, score
-from stylecode.inputs.load import load
+from stylecode.align.load import between_coders
+from stylecode.core.settings import Settings
 
 GOLD = INPUTS / "gold.csv"
 SETS = {"1001": ["E11.9", "I10"], "1002": ["J06.9"]}
 
 
 def read(source, **options):
-    return load([("gold", source)], options).sets[0].to_dict()
+    return between_coders([source], Settings(**options), "own").gold.to_dict()
 
 
 @pytest.mark.parametrize("path", sorted(INPUTS.glob("same*/*")), ids=lambda path: path.name)

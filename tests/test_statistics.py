@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 from scipy import stats
 
-from stylecode.analysis import statistics
+from stylecode.measures import statistics
 
 
 def scores(rng, n):

@@ -11,19 +11,22 @@ from stylecode.errors import InputError
 from stylecode.version import VERSION
 
 if TYPE_CHECKING:
-    from stylecode.api.agreeing import agree, describe
-    from stylecode.api.comparing import compare, explain
-    from stylecode.api.figures import ceiling, split
-    from stylecode.api.folders import fetch, init
-    from stylecode.api.pooling import pool
-    from stylecode.api.scoring import score
-    from stylecode.experiment.profiler import profile
+    from stylecode.api.agree import agree
+    from stylecode.api.ceiling import ceiling
+    from stylecode.api.compare import compare
+    from stylecode.api.describe import describe
+    from stylecode.api.explain import explain
+    from stylecode.api.pool import pool
+    from stylecode.api.profile import profile
+    from stylecode.api.report import report
+    from stylecode.api.score import score
+    from stylecode.api.split import split
+    from stylecode.api.worksheet import worksheet
+    from stylecode.datasets.folders import fetch, init
     from stylecode.experiment.runner import run
     from stylecode.render.formats import formatted
-    from stylecode.render.page import report
-    from stylecode.render.sheets import worksheet
-    from stylecode.tables.claims import verify
-    from stylecode.tables.engine import table
+    from stylecode.tables.table import table
+    from stylecode.tables.verify import verify
 
 __version__ = VERSION
 __all__ = [
@@ -48,23 +51,23 @@ __all__ = [
 ]
 
 _HOMES = {
-    "agree": "api.agreeing",
-    "ceiling": "api.figures",
-    "compare": "api.comparing",
-    "describe": "api.agreeing",
-    "explain": "api.comparing",
-    "fetch": "api.folders",
+    "agree": "api.agree",
+    "ceiling": "api.ceiling",
+    "compare": "api.compare",
+    "describe": "api.describe",
+    "explain": "api.explain",
+    "fetch": "datasets.folders",
     "formatted": "render.formats",
-    "init": "api.folders",
-    "pool": "api.pooling",
-    "profile": "experiment.profiler",
-    "report": "render.page",
+    "init": "datasets.folders",
+    "pool": "api.pool",
+    "profile": "api.profile",
+    "report": "api.report",
     "run": "experiment.runner",
-    "score": "api.scoring",
-    "split": "api.figures",
-    "table": "tables.engine",
-    "verify": "tables.claims",
-    "worksheet": "render.sheets",
+    "score": "api.score",
+    "split": "api.split",
+    "table": "tables.table",
+    "verify": "tables.verify",
+    "worksheet": "api.worksheet",
 }
 
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name

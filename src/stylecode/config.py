@@ -2,12 +2,21 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 import yaml
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    ValidationError,
+    ValidationInfo,
+    create_model,
+    model_validator,
+)
 
 from stylecode.bundled import CONFIGS
+from stylecode.core.settings import OPTIONS, Option
 from stylecode.errors import InputError
 
 MAX_VALUES = 200_000
@@ -26,6 +35,36 @@ def _beside_config(path: Path, info: ValidationInfo) -> Path:
 
 # A path in a config is relative to the config.
 File = Annotated[Path, AfterValidator(_beside_config)]
+
+
+def _yaml_type(option: Option) -> Any:
+    if option.per_input:
+        return str | list[str] | dict[str, str | list[str]]
+    if "|" in option.takes:
+        return Literal[*option.takes.split("|")]
+    return {"": bool, "FILE": File}.get(option.takes, str)
+
+
+class _Options(Model):
+    @model_validator(mode="before")
+    @classmethod
+    def _with_underscores(cls, keys: Any) -> Any:
+        """A key may be written as on the command line: top-k, or top_k."""
+        if not isinstance(keys, dict):
+            return keys
+        return {key.lstrip("-").replace("-", "_"): value for key, value in keys.items()}
+
+
+if TYPE_CHECKING:
+    Options = _Options
+else:
+    _KEYS = {name: (_yaml_type(option) | None, None) for name, option in OPTIONS.items()}
+    Options = create_model("Options", __base__=_Options, **_KEYS)
+
+
+def read_options(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """The shared options that a YAML file sets."""
+    return read(Path(path), Options).model_dump(exclude_none=True)
 
 
 def find(name: str | os.PathLike[str], beside: Path = Path()) -> Path:

@@ -6,11 +6,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pyarrow as pa
 
-from stylecode import arrays, codesets, icd10cm
-from stylecode.analysis import statistics
-from stylecode.analysis.agreement import top
-from stylecode.analysis.counts import Tally
-from stylecode.analysis.shares import (
+from stylecode.analysis.agree import top
+from stylecode.analysis.split import (
     Auditors,
     Disputed,
     Frequent,
@@ -20,11 +17,14 @@ from stylecode.analysis.shares import (
     error_share,
     two_way,
 )
-from stylecode.analysis.statistics import Numbers, mean, total
-from stylecode.arrays import Floats, Ints, Mask
-from stylecode.codesets import CodeSets
-from stylecode.result import Note, Result, Row
-from stylecode.scale import EPSILON
+from stylecode.core import arrays, codesets, icd10cm
+from stylecode.core.arrays import Floats, Ints, Mask
+from stylecode.core.codesets import CodeSets
+from stylecode.core.result import Note, Result, Row
+from stylecode.core.scale import EPSILON
+from stylecode.measures import statistics
+from stylecode.measures.counts import Tally
+from stylecode.measures.statistics import Numbers, Ratio, mean, total
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -146,7 +146,9 @@ def split(
         encounters=len(a),
         upheld_share=reading.upheld_share,
         residual_share=reading.residual_share,
-        intervals={name: statistics.ratio(*sums).interval for name, sums in shares.items()},
+        intervals={
+            name: statistics.estimate(Ratio(*sums), None).interval for name, sums in shares.items()
+        },
         disputed=reading.disputed,
         teams=tuple(
             Team(team.name, len(team.keys), int((rejected & own).sum()))

@@ -7,9 +7,9 @@ F1. It bounds neither micro F1 nor a model, which can beat the second coder by f
 
 from dataclasses import dataclass, field
 
-from stylecode.analysis.interval import Interval
-from stylecode.result import Result
-from stylecode.scale import EPSILON
+from stylecode.core.interval import Interval
+from stylecode.core.result import Result
+from stylecode.core.scale import EPSILON
 
 
 @dataclass(frozen=True, kw_only=True)

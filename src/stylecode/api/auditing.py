@@ -4,31 +4,33 @@ from dataclasses import replace
 
 import numpy as np
 
-from stylecode import codesets, progress
+from stylecode import progress
+from stylecode.align.load import between_coders
 from stylecode.analysis import audit
 from stylecode.analysis.audit import Worksheet
-from stylecode.analysis.scoring import scorable
-from stylecode.analysis.shares import Split
-from stylecode.codesets import CodeSets
+from stylecode.analysis.score import scorable
+from stylecode.analysis.split import Split
+from stylecode.core import codesets
+from stylecode.core.codesets import CodeSets
+from stylecode.core.result import Note
+from stylecode.core.settings import Settings, Source
+from stylecode.core.study import Study
 from stylecode.errors import InputError, counted
-from stylecode.inputs import files
-from stylecode.inputs.load import Loaded, load
-from stylecode.inputs.verdicts import read_votes
-from stylecode.options import Options, Source
-from stylecode.result import Note
+from stylecode.read import files
+from stylecode.read.verdicts import read_votes
 
 
-def load_teams(a: Source, b: Source, options: Options) -> Loaded:
-    if options.get("level", "code") != "code":
+def load_teams(a: Source, b: Source, settings: Settings) -> Study:
+    if settings.level != "code":
         raise InputError("An audit judges whole codes. Drop the level.")
-    return load([("a", a), ("b", b)], options, "overlap")
+    return between_coders([a, b], settings)
 
 
-def to_judge(loaded: Loaded, sample: int | None) -> Worksheet:
+def to_judge(study: Study, sample: int | None) -> Worksheet:
     if sample is not None and sample < 1:
         raise InputError("A sample takes 1 or more encounters.")
-    a, b = loaded.sets
-    return audit.worksheet(a, b, sample).based_on(loaded.basis)
+    a, b = study.humans.values()
+    return audit.worksheet(a, b, sample).based_on(study.basis)
 
 
 def audited(a: CodeSets, b: CodeSets, sheets: Source, sampled: bool) -> Split:

@@ -5,12 +5,12 @@ import os
 
 import click
 
-from stylecode.cli import auditing, experimenting, reproducing, scoring
+from stylecode.cli import agreeing, auditing, experimenting, reporting, reproducing, scoring
 from stylecode.version import VERSION
 
 COMMANDS = {
     command.name or "": command
-    for family in (scoring, auditing, reproducing, experimenting)
+    for family in (scoring, reporting, agreeing, auditing, reproducing, experimenting)
     for command in family.COMMANDS
 }
 

@@ -1,4 +1,4 @@
-"""Commands that look at human codings."""
+"""Commands that tell error from style."""
 
 from typing import Any
 
@@ -6,40 +6,8 @@ import click
 
 import stylecode
 from stylecode.cli import options
-from stylecode.cli.common import READ, WRITTEN, Outcome, at_least, command
-from stylecode.result import Result
-
-
-@command(short_help="Do my coders agree?")
-@click.argument("codings", metavar="A [B C...]", nargs=-1, required=True, type=READ)
-@click.option(
-    "--distance",
-    type=click.Choice(["masi", "jaccard"]),
-    help="The distance in Krippendorff's alpha. By default masi.",
-)
-@options.fail_under("the mean Jaccard")
-@options.level
-@options.inputs
-def agree(codings: tuple[str, ...], fail_under: str | None = None, **arguments: Any) -> Outcome:
-    """Agreement between two or more files, or within one file that has a coder column.
-
-    \b
-    stylecode agree team_a.csv team_b.csv --fail-under 70
-    """
-    result = stylecode.agree(*codings, **arguments)
-    return Outcome(result, at_least("the mean Jaccard", result.jaccard, fail_under))
-
-
-@command(short_help="How do these codings differ in habit?")
-@click.argument("codings", metavar="FILE...", nargs=-1, required=True, type=READ)
-@options.inputs
-def describe(codings: tuple[str, ...], **arguments: Any) -> Result:
-    """Each coding's codes per encounter and its kinds of code, side by side.
-
-    \b
-    stylecode describe team_a.csv team_b.csv model.jsonl
-    """
-    return stylecode.describe(*codings, **arguments)
+from stylecode.cli.common import READ, WRITTEN, command
+from stylecode.core.result import Result
 
 
 @command(own_output=True, short_help="What should the auditors look at?")
@@ -47,7 +15,7 @@ def describe(codings: tuple[str, ...], **arguments: Any) -> Result:
 @click.argument("b", type=READ)
 @click.option("-o", "--output", type=WRITTEN, required=True, help="A new .xlsx or .csv file.")
 @click.option("--sample", type=int, metavar="N", help="Take N encounters at random.")
-@options.inputs
+@options.settings("level")
 def worksheet(**arguments: Any) -> Result:
     """List each code of teams A and B for auditors to judge, without saying whose it is.
 
@@ -63,7 +31,7 @@ def worksheet(**arguments: Any) -> Result:
 @options.audit
 @click.option("--before", metavar="J", help="The mean Jaccard before an audit.")
 @click.option("--after", metavar="J", help="The mean Jaccard without the rejected codes.")
-@options.inputs
+@options.settings("level")
 def split(**arguments: Any) -> Result:
     """Split the disagreement of teams A and B into error and style.
 
@@ -74,4 +42,19 @@ def split(**arguments: Any) -> Result:
     return stylecode.split(**arguments)
 
 
-COMMANDS = (agree, describe, worksheet, split)
+@command(short_help="Where did the points go?")
+@click.argument("gold", type=READ)
+@click.argument("pred", type=READ)
+@options.second
+@click.option("--encounter", metavar="ID", help="Show this encounter's codes side by side.")
+@options.settings()
+def explain(**arguments: Any) -> Result:
+    """Itemise 100 minus F1 into causes that add up.
+
+    \b
+    stylecode explain team_a.csv model.jsonl --second team_b.csv
+    """
+    return stylecode.explain(**arguments)
+
+
+COMMANDS = (explain, worksheet, split)

@@ -10,12 +10,13 @@ from typing import Any
 
 import click
 
-from stylecode import outputs, scale
+from stylecode import outputs
 from stylecode.cli.progress import shown_progress
+from stylecode.core import scale
+from stylecode.core.result import Note, Result
+from stylecode.core.scale import percent
 from stylecode.errors import InputError
 from stylecode.render.formats import FORMATS, formatted, printable
-from stylecode.result import Note, Result
-from stylecode.scale import percent
 
 Function = Callable[..., Any]
 _SUFFIXES = {".md": "markdown", ".tex": "latex", ".htm": "html", ".yml": "yaml", ".txt": "text"}
@@ -96,7 +97,7 @@ def command(
                 for path, content in (outcome.files | ({target: text} if target else {})).items():
                     outputs.write(path, content)
             except InputError as error:
-                click.echo(f"Error: {printable(str(error))}", err=True)
+                click.echo(f"Error: {printable(error.message)}", err=True)
                 sys.exit(2)
             if not target:
                 click.echo(text.encode(errors="replace"), nl=False)

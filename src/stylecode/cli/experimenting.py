@@ -35,7 +35,7 @@ def _answered(failures: int, remedy: str = "") -> list[Gate]:
 @_model
 @click.option("--rubric", type=READ, help="A rubric in place of the bundled one.")
 @click.option("--replies", metavar="FOLDER", help="For replies. By default stylecode-replies.")
-@options.reading
+@options.settings("level", "cluster")
 def profile(**arguments: Any) -> Outcome:
     """Have a model profile the codes in FILE. Without --notes, FILE is a profile to print.
 

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable
-from typing import get_args
+from typing import Any
 
 import click
 
+from stylecode.api.shared import OPTIONS_HELP
 from stylecode.cli.common import READ, Function
-from stylecode.codes import Level
+from stylecode.core.settings import OPTIONS, Option, flag
 
 
 def _per_input(
@@ -31,36 +32,37 @@ def together(*options: Callable[[Function], Function]) -> Callable[[Function], F
     return decorate
 
 
-def _choice(name: str, about: str) -> Callable[[Function], Function]:
-    return click.option(
-        name, metavar="[INPUT=]NAME", multiple=True, callback=_per_input, help=about
+def _shared(name: str, option: Option) -> Callable[[Function], Function]:
+    """The command line's form of a setting."""
+    if option.per_input:
+        kind: dict[str, Any] = {
+            "multiple": True,
+            "callback": _per_input,
+            "metavar": f"[INPUT=]{option.takes}",
+        }
+    elif "|" in option.takes:
+        kind = {"type": click.Choice(option.takes.split("|"))}
+    elif option.takes:
+        kind = {"type": READ if option.takes == "FILE" else str, "metavar": option.takes}
+    else:
+        kind = {"is_flag": True}
+    return click.option(flag(name), help=option.help, **kind)
+
+
+def settings(*without: str) -> Callable[[Function], Function]:
+    """The shared options, less the named ones."""
+    return together(
+        *(_shared(name, option) for name, option in OPTIONS.items() if name not in without),
+        click.option("--options", type=READ, metavar="FILE", help=OPTIONS_HELP),
     )
 
 
-level = click.option(
-    "--level",
-    type=click.Choice(get_args(Level)),
-    help="Compare whole codes (the default), 3-character categories, or chapters.",
+second = click.option(
+    "--second",
+    type=READ,
+    multiple=True,
+    help="Another human team's codes. Repeat it for more teams.",
 )
-reading = together(
-    _choice(
-        "--id-column",
-        "The id column. INPUT is gold, pred, second, a, b, or a file's position: 1, 2, ...",
-    ),
-    _choice("--code-column", "The code column. Repeat it, or give a pattern such as 'DX*'."),
-    _choice("--score-column", "The column with a score beside each code, or 'none'."),
-    _choice("--sheet", "The sheet of a workbook."),
-    click.option("--threshold", metavar="SCORE", help="From a ranking, keep at least this score."),
-    click.option("--top-k", type=int, metavar="N", help="From a ranking, keep the best N."),
-)
-inputs = together(
-    click.option("--codes", type=READ, help="Count only the codes on this list."),
-    click.option("--encounters", type=READ, help="Use exactly the encounters on this list."),
-    click.option("--strict", is_flag=True, help="Fail unless all files have the same encounters."),
-    click.option("--shared", is_flag=True, help="Keep only the encounters that every file has."),
-    reading,
-)
-second = click.option("--second", type=READ, help="A second human team's codes.")
 human_scale = together(
     second, click.option("--jaccard", metavar="J", help="A known agreement between human coders.")
 )

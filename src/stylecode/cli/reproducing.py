@@ -6,19 +6,8 @@ import click
 
 import stylecode
 from stylecode.cli.common import READ, Gate, Outcome, command
+from stylecode.core.result import Result
 from stylecode.errors import counted
-from stylecode.result import Result
-
-
-@command(short_help="One figure over several test sets?")
-@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=READ)
-def pool(files: tuple[str, ...]) -> Result:
-    """Pool JSON results of `score`, or a table of name, encounters and score.
-
-    \b
-    stylecode pool north.json south.json
-    """
-    return stylecode.pool(*files)
 
 
 @command(short_help="A paper's table, from a config.")
@@ -71,4 +60,4 @@ def init(**arguments: Any) -> Result:
     return stylecode.init(**arguments)
 
 
-COMMANDS = (pool, table, verify, fetch, init)
+COMMANDS = (table, verify, fetch, init)

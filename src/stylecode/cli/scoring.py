@@ -8,7 +8,6 @@ import stylecode
 from stylecode.cli import options
 from stylecode.cli.common import READ, WRITTEN, Outcome, at_least, at_most, command
 from stylecode.errors import InputError
-from stylecode.result import Result
 
 
 @command(short_help="How good is this coder?")
@@ -30,8 +29,7 @@ from stylecode.result import Result
 )
 @click.option("--per-encounter", type=WRITTEN, help="Write each encounter's scores here, as CSV.")
 @click.option("--per-code", type=WRITTEN, help="Write each code's scores here, as CSV.")
-@options.level
-@options.inputs
+@options.settings()
 def score(
     fail_under: str | None = None,
     max_gap: float | None = None,
@@ -59,32 +57,6 @@ def score(
     return Outcome(result, gates, {path: as_csv(table()) for path, table in details if path})
 
 
-@command(
-    short_help="What F1 does this agreement allow?",
-    context_settings={"ignore_unknown_options": True},
-)
-@click.argument("given", metavar="J | A B", nargs=-1, required=True, type=READ)
-@click.option("--f1", metavar="SCORE", help="A system's F1, to set against the ceiling.")
-@click.option("--baseline", metavar="SCORE", help="The F1 that it improves on.")
-@options.fail_under("the ceiling")
-@options.level
-@options.inputs
-def ceiling(given: tuple[str, ...], fail_under: str | None = None, **arguments: Any) -> Outcome:
-    """The floor and the ceiling of F1, for a mean Jaccard J or for codings A and B.
-
-    The ceiling bounds a second coder's sample F1. It does not bound micro F1, nor a model.
-
-    \b
-    stylecode ceiling 0.73 --f1 69.6 --baseline 47.7
-    """
-    for option in (each for each in given if each.startswith("--")):  # but -0.2 is a bad Jaccard
-        raise click.NoSuchOption(option)
-    if len(given) > 2:
-        raise InputError("Give a Jaccard or two codings. For more coders, use `stylecode agree`.")
-    result = stylecode.ceiling(*given, **arguments)
-    return Outcome(result, at_least("the ceiling", result.ceiling, fail_under))
-
-
 @command(short_help="Which system wins?")
 @click.argument("gold", type=READ)
 @click.argument("preds", metavar="PRED PRED...", nargs=-1, required=True, type=READ)
@@ -96,8 +68,7 @@ def ceiling(given: tuple[str, ...], fail_under: str | None = None, **arguments: 
     help="Exit 1 if a system is further under the first, significant or not.",
 )
 @options.names
-@options.level
-@options.inputs
+@options.settings()
 def compare(
     gold: str, preds: tuple[str, ...], max_drop: float | None = None, **arguments: Any
 ) -> Outcome:
@@ -112,43 +83,4 @@ def compare(
     return Outcome(result, at_most(what, result.max_drop, max_drop))
 
 
-@command(short_help="Where did the points go?")
-@click.argument("gold", type=READ)
-@click.argument("pred", type=READ)
-@options.second
-@click.option("--encounter", metavar="ID", help="Show this encounter's codes side by side.")
-@options.level
-@options.inputs
-def explain(**arguments: Any) -> Result:
-    """Itemise 100 minus F1 into causes that add up.
-
-    \b
-    stylecode explain team_a.csv model.jsonl --second team_b.csv
-    """
-    return stylecode.explain(**arguments)
-
-
-def _html(result: Any) -> str:
-    from stylecode.render.page import html
-
-    return html(result)
-
-
-@command({"html": _html}, "html", short_help="All of it, as one page for a reader.")
-@click.argument("gold", type=READ)
-@click.argument("preds", metavar="PRED...", nargs=-1, required=True, type=READ)
-@options.human_scale
-@options.audit
-@options.names
-@options.level
-@options.inputs
-def report(gold: str, preds: tuple[str, ...], **arguments: Any) -> Result:
-    """Write one HTML page that makes no network request and holds no note text.
-
-    \b
-    stylecode report team_a.csv x.csv y.csv --second team_b.csv -o report.html
-    """
-    return stylecode.report(gold, *preds, **arguments)
-
-
-COMMANDS = (score, ceiling, compare, explain, report)
+COMMANDS = (score, compare)

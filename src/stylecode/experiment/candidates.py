@@ -7,8 +7,8 @@ import threading
 from collections import Counter, defaultdict
 from functools import cache, lru_cache
 
-from stylecode import icd10cm
-from stylecode.codes import dotted, undotted
+from stylecode.core import icd10cm
+from stylecode.core.codes import dotted, undotted
 
 LIMIT = 25
 _building = threading.Lock()

@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from stylecode.codes import System, Systems, is_cpt
-from stylecode.inputs.load import load
-from stylecode.inputs.notes import read_notes, require_notes
-from stylecode.options import Options, Source
-from stylecode.result import Result
+from stylecode.align.load import between_coders
+from stylecode.core.codes import System, Systems, is_cpt
+from stylecode.core.result import Result
+from stylecode.core.settings import Settings, Source
+from stylecode.read.notes import read_notes, require_notes
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,11 @@ class Corpus:
         )
 
 
-def read_corpus(codes: Source, notes: Source, note_column: str | None, options: Options) -> Corpus:
-    loaded = load([("codes", codes)], options, "own")
-    (coding,) = loaded.sets
+def read_corpus(
+    codes: Source, notes: Source, note_column: str | None, settings: Settings
+) -> Corpus:
+    study = between_coders([codes], settings, "own")
+    coding = study.gold
     by_id, texts = dict(sorted(coding.to_dict().items())), read_notes(notes, note_column)
     require_notes(list(by_id), texts, notes)
-    return Corpus(coding.name, by_id, texts, coding.systems, loaded.basis)
+    return Corpus(coding.name, by_id, texts, coding.systems, study.basis)

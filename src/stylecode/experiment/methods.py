@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal, TypeVar
 
-from stylecode.codes import is_cpt, undotted
+from stylecode.core.codes import is_cpt, undotted
 from stylecode.experiment import candidates
 from stylecode.experiment.client import Client
 from stylecode.experiment.prompting import BadReply, Prompts, codes_in, words_in

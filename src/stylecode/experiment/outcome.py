@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
-from stylecode.analysis import statistics
-from stylecode.analysis.counts import by_encounter
-from stylecode.analysis.interval import Interval
-from stylecode.inputs.load import load
-from stylecode.options import Source
-from stylecode.result import Result, Row, flat
+from stylecode.align.load import against_gold
+from stylecode.core.interval import Interval
+from stylecode.core.result import Result, Row, flat
+from stylecode.core.settings import Source
+from stylecode.measures import statistics
+from stylecode.measures.counts import by_encounter
+from stylecode.measures.statistics import Ratio
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,18 @@ class Run(Result):
 
 def recovery(name: str, method: str, gold: Source, *preds: Source) -> Recovery:
     """`preds` are those without style, with the matched style, and with a count only."""
-    truth, *systems = load([("gold", gold), *(("pred", pred) for pred in preds)], {}).sets
+    study = against_gold(gold, preds)
+    truth, systems = study.gold, study.systems.values()
     plain, matched, count = (by_encounter(truth, system).f1 for system in systems)
-    gain, reach = statistics.mean(matched - plain), statistics.interval(matched - plain)
-    share = statistics.ratio(count - plain, matched - plain) if abs(gain) > 1e-12 else None
+    gain, reach = (
+        statistics.mean(matched - plain),
+        statistics.interval(Ratio.mean(matched) - Ratio.mean(plain), None),
+    )
+    share = (
+        statistics.estimate(Ratio(count - plain, matched - plain), None)
+        if abs(gain) > 1e-12
+        else None
+    )
     is_clear = reach.low is not None and reach.high is not None and reach.low * reach.high > 0
     interval = share.interval if share and is_clear else Interval()
     count_gain = statistics.mean(count - plain)

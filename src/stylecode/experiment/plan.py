@@ -4,19 +4,19 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, cast, get_args
+from typing import Literal, get_args
 
 from pydantic import Field
 
 from stylecode import config
 from stylecode.config import Model
+from stylecode.core.settings import Settings
 from stylecode.errors import InputError, counted, quoted
 from stylecode.experiment.client import Endpoint
 from stylecode.experiment.corpus import Corpus, read_corpus
 from stylecode.experiment.methods import MethodName
 from stylecode.experiment.prompting import Prompts
 from stylecode.experiment.style import Profile, Rubric, load_profile, load_rubric
-from stylecode.options import Options
 
 Condition = Literal["no_style", "matched", "all_1s", "all_5s", "other_site", "oracle", "count_only"]
 LABELS: dict[Condition, str] = {
@@ -47,7 +47,7 @@ class _Set(Model):
     exclude: list[str] = []
 
 
-class Settings(Model):
+class Experiment(Model):
     version: Literal["1"] = "1"
     paths_from: Literal["config", "working folder"] = "config"
     output: Path
@@ -72,7 +72,7 @@ class Site:
 @dataclass(frozen=True)
 class Plan:
     path: Path
-    settings: Settings
+    settings: Experiment
     output: Path
     methods: list[MethodName]
     conditions: list[Condition]
@@ -91,7 +91,7 @@ class Plan:
 
 def load_plan(name: str | os.PathLike[str], limit: int | None) -> Plan:
     path = config.find(name)
-    settings = config.read(path, Settings)
+    settings = config.read(path, Experiment)
     base = path.parent if settings.paths_from == "config" else Path()
     rubric = load_rubric(settings.rubric, base)
 
@@ -102,10 +102,10 @@ def load_plan(name: str | os.PathLike[str], limit: int | None) -> Plan:
         options = split.model_dump(include={"id_column", "code_column", "sheet"})
         try:
             paths = base / split.codes, base / split.notes
-            return read_corpus(*paths, split.note_column, cast(Options, options))
+            return read_corpus(*paths, split.note_column, Settings(**options))
         except InputError as problem:
             hint = " `stylecode fetch aci` writes it." * (split.codes.parent.name == "aci")
-            raise error(key, f"{problem}{hint}") from None
+            raise error(key, f"{problem.message}{hint}") from None
 
     tests = {key: corpus(f"{key}.test", each.test) for key, each in settings.sets.items()}
     styles = {

@@ -6,9 +6,10 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import fmean
-from typing import Unpack
 
-from stylecode import icd10cm, scale
+from stylecode.core import icd10cm, scale
+from stylecode.core.result import Note
+from stylecode.core.settings import Settings, Source
 from stylecode.errors import InputError, counted, some
 from stylecode.experiment.client import Client, Endpoint
 from stylecode.experiment.corpus import Corpus, read_corpus
@@ -21,10 +22,8 @@ from stylecode.experiment.style import (
     load_rubric,
     profile_of,
 )
-from stylecode.inputs import files
-from stylecode.options import Options, Source
 from stylecode.outputs import Target
-from stylecode.result import Note
+from stylecode.read import files
 
 
 def profile(
@@ -38,7 +37,7 @@ def profile(
     limit: int | None = None,
     rubric: str | os.PathLike[str] | None = None,
     replies: Target = "stylecode-replies",
-    **options: Unpack[Options],
+    settings: Settings,
 ) -> Profile:
     """Have a model profile a coding from its `notes`. Without notes, `file` is a YAML profile."""
     chosen = load_rubric(rubric)
@@ -46,7 +45,7 @@ def profile(
         if not files.is_path(file) or Path(file).suffix.lower() not in (".yaml", ".yml"):
             raise InputError("Give a YAML profile, or a file of codes with --notes NOTES.")
         return load_profile(Path(file), chosen)
-    corpus = read_corpus(file, notes, note_column, options).first(limit)
+    corpus = read_corpus(file, notes, note_column, settings).first(limit)
     client = Client(Endpoint().overridden(endpoint, model, concurrency), Path(replies))
     work = partial(score_encounter, client, Prompts(), chosen, corpus)
     scored = dict(

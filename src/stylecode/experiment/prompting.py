@@ -9,7 +9,7 @@ from jinja2 import FileSystemLoader, StrictUndefined, TemplateError
 from jinja2.sandbox import SandboxedEnvironment
 
 from stylecode.errors import InputError
-from stylecode.inputs import cells, names
+from stylecode.read import cells, names
 
 
 class BadReply(Exception):

@@ -8,7 +8,9 @@ from pathlib import Path
 from statistics import fmean
 
 from stylecode import outputs
-from stylecode.api.scoring import score
+from stylecode.align.load import against_gold
+from stylecode.analysis.score import score
+from stylecode.core.result import Input, Note, flat
 from stylecode.errors import counted
 from stylecode.experiment import folder, profiler
 from stylecode.experiment.client import Client, Endpoint
@@ -19,7 +21,6 @@ from stylecode.experiment.plan import Condition, Plan, Site, load_plan
 from stylecode.experiment.prompting import BadReply
 from stylecode.experiment.style import Profile, Scores, profile_of
 from stylecode.outputs import Target
-from stylecode.result import Input, Note, flat
 
 
 def run(
@@ -191,7 +192,11 @@ class _Experiment:
             if codes:
                 folder.write_codes(path, codes)
             complete += [] if lacking else [arm]
-            f1 = None if lacking else score(root / folder.gold_path(arm[0]), path).sample.f1
+            f1 = (
+                None
+                if lacking
+                else score(against_gold(root / folder.gold_path(arm[0]), [path])).sample.f1
+            )
             written = str(path) if codes else None
             measured.append(Measured(*arm, arm[2] == "oracle", len(gold), lacking, f1, written))
         folder.write_tables(self.plan, root, complete, model)

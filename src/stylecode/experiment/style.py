@@ -11,8 +11,8 @@ from pydantic import Field
 
 from stylecode import config
 from stylecode.config import Model
+from stylecode.core.result import Input, Result, Row, flat
 from stylecode.errors import InputError
-from stylecode.result import Input, Result, Row, flat
 
 Scores = Mapping[str, float | None]
 

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from stylecode import arrays
-from stylecode.arrays import Mask, Texts
+from stylecode.core import arrays
+from stylecode.core.arrays import Mask, Texts
 from stylecode.render.formats import FORMULA
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from stylecode.analysis.interval import Interval
-from stylecode.scale import percent
+from stylecode.core.interval import Interval
+from stylecode.core.scale import percent
 
 
 class Heading(str):

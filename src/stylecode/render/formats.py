@@ -7,11 +7,11 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from importlib import import_module
 
+from stylecode.core.result import Result
 from stylecode.errors import InputError
 from stylecode.render.document import Block, Grid, Heading, Verbatim
-from stylecode.result import Result
+from stylecode.render.views import view
 
 FORMATS = ("text", "json", "csv", "markdown", "latex")
 WIDTH = 100
@@ -55,12 +55,6 @@ def formatted(result: Result, format: str = "text") -> str:
         parts = [*map(_latex, [*view(result), lines[:told]]), comments]
         return "\n\n".join(filter(None, parts)) + "\n"
     return "\n\n".join(map(_WRITERS[format], [*view(result), footer(result)])) + "\n"
-
-
-def view(result: Result) -> list[Block]:
-    """A result's view is the module in `views` that has the name of the result's own module."""
-    name = type(result).__module__.rpartition(".")[2]
-    return list(import_module(f"stylecode.render.views.{name}").view(result))
 
 
 def sources(result: Result) -> Iterator[str]:

@@ -1,20 +1,19 @@
 """The report: one HTML page that stands alone, built from the results of the other commands."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Unpack
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from stylecode import outputs
-from stylecode.analysis.findings import Report
-from stylecode.analysis.interval import Interval
-from stylecode.api.comparing import gather
-from stylecode.options import Options, Source
-from stylecode.outputs import Target
+from stylecode.analysis.report import Report
+from stylecode.core.interval import Interval
+from stylecode.core.scale import percent
 from stylecode.render import document, formats
-from stylecode.render.views import ceiling, comparison, findings, loss, scoring, shares
-from stylecode.scale import Typed, percent
+from stylecode.render.views import ceiling
+from stylecode.render.views import compare as comparison
+from stylecode.render.views import explain as loss
+from stylecode.render.views import report as findings
+from stylecode.render.views import score as scoring
+from stylecode.render.views import split as shares
 
 
 @dataclass(frozen=True)
@@ -25,28 +24,6 @@ class Mark:
     value: float | None
     interval: Interval
     is_human: bool = False
-
-
-def report(
-    gold: Source,
-    *preds: Source,
-    second: Source = None,
-    jaccard: Typed | None = None,
-    audit: Source = None,
-    sampled: bool = False,
-    names: Sequence[str] | None = None,
-    output: Target | None = None,
-    **options: Unpack[Options],
-) -> Report:
-    """Score, explain and compare the systems, and write it all to `output` as an HTML page."""
-    if output is not None:
-        sheets = audit if isinstance(audit, list | tuple) else [audit]
-        lists = options.get("codes"), options.get("encounters")
-        outputs.refuse_inputs(output, [gold, *preds, second, *sheets, *lists])
-    result = gather(gold, preds, second, jaccard, audit, sampled, names, options)
-    if output is not None:
-        outputs.write(output, html(result))
-    return result
 
 
 def _marks(result: Report) -> list[Mark]:

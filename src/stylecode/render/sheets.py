@@ -2,19 +2,12 @@
 
 import codecs
 import io
-from dataclasses import replace
-from pathlib import Path
-from typing import Unpack
 
 import pyarrow as pa
 
-from stylecode import arrays, outputs, progress
-from stylecode.analysis.audit import Worksheet
-from stylecode.api.auditing import load_teams, to_judge
-from stylecode.arrays import Mask, Texts
-from stylecode.errors import InputError
-from stylecode.options import Options, Source
-from stylecode.outputs import Target
+from stylecode import progress
+from stylecode.core import arrays
+from stylecode.core.arrays import Mask, Texts
 from stylecode.render.bulk import as_csv
 
 MAX_SHEET_ROWS = 1_048_575
@@ -23,37 +16,8 @@ _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _CONVERTED = rf"(?i)^[^\pL]|^(?:{_MONTH})[a-z]*\W*\d|^(?:true|false)$"
 
 
-def worksheet(
-    a: Source,
-    b: Source,
-    output: Target | None = None,
-    *,
-    sample: int | None = None,
-    **options: Unpack[Options],
-) -> Worksheet:
-    """List each (encounter, code) of two codings for auditors to judge, without its team.
-
-    `output` is a new .xlsx or .csv file. Without it, see the result's `to_frame()`. `sample` takes
-    that many encounters at random.
-    """
-    if output is not None:
-        if Path(output).suffix.lower() not in (".xlsx", ".csv"):
-            raise InputError(f"{output}: a worksheet's name ends in .xlsx or .csv.")
-        if Path(output).exists():
-            raise InputError(f"{output}: it exists, and may hold verdicts. Choose a new name.")
-    result = to_judge(load_teams(a, b, options), sample)
-    if output is None:
-        return result
-    as_xlsx = Path(output).suffix.lower() == ".xlsx"
-    if as_xlsx and result.codes > MAX_SHEET_ROWS:
-        raise InputError(
-            f"{output}: {result.codes:,} codes are more than a sheet's {MAX_SHEET_ROWS:,} rows. "
-            "Write .csv, or audit a sample with --sample N."
-        )
-    sheet = result.sheet()
-    data = _xlsx(sheet) if as_xlsx else as_csv(sheet, _would_change, codecs.BOM_UTF8)
-    outputs.write_new({Path(output): data})
-    return replace(result, path=str(output))
+def as_text(table: pa.Table) -> bytes:
+    return as_csv(table, _would_change, codecs.BOM_UTF8)
 
 
 def _would_change(cells: Texts) -> Mask:
@@ -61,7 +25,7 @@ def _would_change(cells: Texts) -> Mask:
     return arrays.matching(cells, _CONVERTED) & ~arrays.matching(cells, r"^[1-9]\d{0,10}$")
 
 
-def _xlsx(table: pa.Table) -> bytes:
+def as_xlsx(table: pa.Table) -> bytes:
     import xlsxwriter
 
     columns = {name: table[name].cast(pa.string()).to_pylist() for name in table.column_names}

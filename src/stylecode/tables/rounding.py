@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import product
 
-from stylecode.scale import EPSILON
+from stylecode.core.scale import EPSILON
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Discriminator, Field, PositiveInt, Tag
 
 from stylecode import config
-from stylecode.codes import Level
-from stylecode.config import File, Model
+from stylecode.config import File, Model, Options
 from stylecode.errors import InputError
 
 
@@ -26,29 +25,12 @@ def _number(pattern: str, what: str) -> AfterValidator:
 
 Printed = Annotated[str, _number(r"\d*\.?\d+ ?%?", "a score, such as 0.73, 73 or 73%")]
 Points = Annotated[str, _number(r"[+-]?\d*\.?\d+", "points out of 100, such as -13.5")]
-Choice = str | list[str] | dict[str, str | list[str]]
-
-
-class Reading(Model):
-    """The options of `score`."""
-
-    level: Level | None = None
-    codes: File | None = None
-    encounters: File | None = None
-    strict: bool | None = None
-    shared: bool | None = None
-    id_column: Choice | None = None
-    code_column: Choice | None = None
-    score_column: Choice | None = None
-    sheet: Choice | None = None
-    threshold: str | None = None
-    top_k: PositiveInt | None = None
 
 
 class TestSet(Model):
     encounters: PositiveInt | None = None
     gold: File | None = None
-    options: Reading | None = None
+    options: Options | None = None
 
 
 class Selector(Model):

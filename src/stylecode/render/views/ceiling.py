@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
 from stylecode.analysis.ceiling import Ceiling
+from stylecode.core.scale import percent
 from stylecode.errors import counted
 from stylecode.render.document import Block, grid, share, under_or_over, with_interval
-from stylecode.scale import percent
 
 BOUNDS = (
     "The ceiling bounds a second coder's sample F1. It does not bound micro F1, nor a model, which "

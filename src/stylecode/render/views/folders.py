@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from stylecode.api.folders import Folder
+from stylecode.datasets.folders import Folder
 from stylecode.errors import counted
 from stylecode.render.document import Block, grid
 

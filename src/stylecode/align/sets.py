@@ -1,0 +1,76 @@
+"""A coding's entries to code sets: packed, limited to a code list, and taken to a level."""
+
+import numpy as np
+
+from stylecode.align.vocabulary import Vocabulary
+from stylecode.core import arrays, codesets
+from stylecode.core.arrays import Ints, Mask, Texts, in_parallel
+from stylecode.core.codes import Level, System
+from stylecode.core.codesets import CodeSets
+from stylecode.core.result import Note
+from stylecode.errors import InputError, counted, some
+from stylecode.read import lists
+from stylecode.read.request import Coding
+
+
+def packed(
+    coding: Coding, name: str, ids: Texts, place: Ints, seen: Mask, vocabulary: Vocabulary, i: int
+) -> tuple[CodeSets, list[Note]]:
+    """The code sets of coding number `i`, whose encounters stand at `place` among `ids`."""
+    keys = np.empty(len(coding.ids.index), codesets.key_type(ids, vocabulary.codes))
+    for start in range(0, len(keys), arrays.BLOCK):
+        block = slice(start, start + arrays.BLOCK)
+        encounter = place.take(coding.ids.index[block])
+        code = vocabulary.places[i].take(coding.codes.index[block])
+        keys[block] = codesets.pack(ids, vocabulary.codes, encounter, code)
+    entries = np.count_nonzero(keys >= 0)  # a negative key is of an encounter that does not count
+    score = -coding.score if coding.score is not None and coding.lowest_is_best else coding.score
+    never = np.zeros(len(ids), np.bool_)
+    beside = score, coding.position, coding.units
+    sets = CodeSets(name, ids, vocabulary.codes, vocabulary.systems, keys, seen, never, *beside)
+    sets = sets.in_order()
+    repeats = int(entries - len(sets.keys))
+    message = f"{coding.input.name}: {counted(repeats, 'repeated code')} counted once."
+    return sets, [Note("repeated_codes", repeats, message)] if repeats else []
+
+
+def limited(
+    sets: list[CodeSets], listed: list[str], vocabulary: Vocabulary, level: Level, notes: list[Note]
+) -> list[CodeSets]:
+    changes, _ = vocabulary.speller.respell(listed)
+    names = {changes.get(code, code) for code in listed}
+    bare = {code.replace(".", "") for code in names}
+    gold, systems = set(vocabulary.systems.gold), vocabulary.systems
+    allowed = np.array(
+        [
+            code in names
+            or systems.at(level, code) in names
+            or (code not in gold and (code in bare or code.replace(".", "") in names))
+            for code in vocabulary.codes
+        ],
+        np.bool_,
+    )
+    if level != "chapter":
+        lists.refuse_ranges(listed)
+    kept = [coding.limited(allowed) for coding in sets]
+    if not any(len(coding.keys) for coding in kept):
+        raise InputError("No code in the inputs is on the --codes list. Check the list.")
+    for before, after in zip(sets, kept, strict=True):
+        if dropped := len(before.keys) - len(after.keys):
+            message = f"{before.name}: {counted(dropped, 'code')} not on the code list left out."
+            notes.append(Note("unlisted_codes", dropped, message))
+    return kept
+
+
+def levelled(sets: list[CodeSets], level: Level, notes: list[Note]) -> list[CodeSets]:
+    codes, systems = sets[0].codes, sets[0].systems
+    used = np.any([coding.frequencies > 0 for coding in sets], axis=0)
+    whole = [c for c, u in zip(codes, used, strict=True) if u and systems.of(c) is System.OTHER]
+    if whole:
+        message = (
+            f"{counted(len(whole), 'code')} not known as ICD diagnoses ({some(whole, len(whole))}) "
+            "compared whole. Undotted ICD-9 needs an icd_version column."
+        )
+        notes.append(Note("compared_whole", len(whole), message))
+    labels = [systems.at(level, code) for code in codes]
+    return in_parallel(lambda coding: coding.relabelled(labels), sets)

@@ -1,0 +1,50 @@
+"""`agree`."""
+
+from typing import get_args
+
+from stylecode import progress
+from stylecode.align.load import between_coders
+from stylecode.analysis import agree as analysis
+from stylecode.analysis.agree import Agreement
+from stylecode.api.shared import documented, settings_from
+from stylecode.core.codes import Level
+from stylecode.core.settings import Choice, Source
+from stylecode.errors import InputError
+from stylecode.measures.alpha import Distance
+from stylecode.outputs import Target
+
+
+@documented
+def agree(
+    *codings: Source,
+    distance: Distance = "masi",
+    level: Level = "code",
+    codes: Source = None,
+    encounters: Source = None,
+    strict: bool = False,
+    shared: bool = False,
+    cluster: str | None = None,
+    id_column: Choice = None,
+    code_column: Choice = None,
+    score_column: Choice = None,
+    coder_column: Choice = None,
+    ignore_column: Choice = None,
+    where: Choice = None,
+    header: Choice = None,
+    sheet: Choice = None,
+    extract: bool = False,
+    ranked: bool = False,
+    threshold: Choice = None,
+    top_k: Choice = None,
+    options: Target | None = None,
+) -> Agreement:
+    """How far two or more codings agree, or the coders in one table.
+
+    Args:
+    """
+    settings = settings_from(locals())
+    if distance not in get_args(Distance):
+        raise InputError("distance must be 'masi' or 'jaccard'.")
+    study = between_coders(codings, settings, by_coder=len(codings) == 1)
+    progress.step("Comparing the coders")
+    return analysis.agree(list(study.humans.values()), distance).based_on(study.basis)

@@ -1,0 +1,226 @@
+"""How inputs are read and matched: the options that all commands share, each defined once.
+
+The command line's options, the keys of YAML files, the functions' documentation, the signature and
+the rule for what may be pooled all derive from the fields of `Settings`.
+"""
+
+import hashlib
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Annotated, Any, TypeAlias, get_args
+
+from stylecode.core import scale
+from stylecode.core.codes import Level
+from stylecode.core.scale import Typed
+from stylecode.errors import InputError
+
+# A path, "-" for standard input, a mapping of id to codes, a list of records, or a DataFrame.
+Source: TypeAlias = Any
+# One choice for every input, or a mapping from an input's role ("gold", "pred", "second") or its
+# position (1, 2, ...) to its own choice. The key "" stands for all other inputs.
+Choice: TypeAlias = Typed | Sequence[Typed] | Mapping[Any, Typed | Sequence[Typed]] | None
+
+
+@dataclass(frozen=True)
+class Option:
+    """What a setting is, beyond its name."""
+
+    help: str
+    takes: str = ""  # what the help shows for its value; "" for a switch
+    per_input: bool = False  # an input can have a value of its own: "pred=NAME"
+    repeats: bool = False  # an input can have several values
+    adds: bool = False  # an input's own values add to those for all, and do not replace them
+    private: bool = False  # its value may name a patient, so the signature has only a digest
+    must_match: bool = False  # scores that differ in it do not pool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    level: Annotated[
+        Level,
+        Option(
+            "Compare whole codes, 3-character categories, or chapters.",
+            "|".join(get_args(Level)),
+            must_match=True,
+        ),
+    ] = "code"
+    codes: Annotated[
+        Source, Option("Count only the codes on this list.", "FILE", must_match=True)
+    ] = None
+    encounters: Annotated[
+        Source, Option("Use exactly the encounters on this list.", "FILE", must_match=True)
+    ] = None
+    strict: Annotated[bool, Option("Fail unless all inputs have the same encounters.")] = False
+    shared: Annotated[bool, Option("Keep only the encounters that every input has.")] = False
+    cluster: Annotated[
+        str | None,
+        Option(
+            "The column whose values are the units of intervals and tests, or 'none'. By default "
+            "gold's patient column, if patients repeat.",
+            "COLUMN",
+        ),
+    ] = None
+    id_column: Annotated[
+        Choice,
+        Option(
+            "The column, or columns, that name an encounter.", "NAME", per_input=True, repeats=True
+        ),
+    ] = None
+    code_column: Annotated[
+        Choice,
+        Option(
+            "The columns of codes: names, or a pattern such as 'DX*'.",
+            "NAME",
+            per_input=True,
+            repeats=True,
+        ),
+    ] = None
+    score_column: Annotated[
+        Choice,
+        Option(
+            "The column with a score beside each code, or 'none'.",
+            "NAME",
+            per_input=True,
+            repeats=True,
+        ),
+    ] = None
+    coder_column: Annotated[
+        Choice, Option("The column that says whose codes a row holds.", "NAME", per_input=True)
+    ] = None
+    ignore_column: Annotated[
+        Choice,
+        Option("A column that changes nothing.", "NAME", per_input=True, repeats=True, adds=True),
+    ] = None
+    where: Annotated[
+        Choice,
+        Option(
+            "Read only the rows with this value, which may be a pattern.",
+            "COLUMN:VALUE",
+            per_input=True,
+            repeats=True,
+            adds=True,
+            private=True,
+        ),
+    ] = None
+    header: Annotated[
+        Choice, Option("The header's line or row, or 'none'.", "ROW", per_input=True)
+    ] = None
+    sheet: Annotated[Choice, Option("The sheet of a workbook.", "NAME", per_input=True)] = None
+    extract: Annotated[
+        bool, Option("Find the codes in prose, such as a model's replies.", must_match=True)
+    ] = False
+    ranked: Annotated[
+        bool, Option("A system's codes are listed best first, as a ranking.", must_match=True)
+    ] = False
+    threshold: Annotated[
+        Choice,
+        Option(
+            "From a ranking, keep the codes with at least this score.",
+            "SCORE",
+            per_input=True,
+            must_match=True,
+        ),
+    ] = None
+    top_k: Annotated[
+        Choice,
+        Option(
+            "From a ranking, keep each encounter's best N codes.",
+            "N",
+            per_input=True,
+            must_match=True,
+        ),
+    ] = None
+
+    def __post_init__(self) -> None:
+        if self.level not in get_args(Level):
+            raise InputError(f"--level must be one of {', '.join(get_args(Level))}.")
+        for typed in self._all("top_k"):
+            if not typed.isdecimal() or int(typed) < 1:
+                raise InputError(f"--top-k must be a whole number from 1, not {typed!r}.")
+        for typed in self._all("threshold"):
+            if math.isnan(scale.number(typed)):
+                raise InputError(f"--threshold must be a number, not {typed!r}.")
+
+    def given(self) -> list[str]:
+        """The names of the settings that are not at their default."""
+        return [each.name for each in fields(self) if is_given(each.name, getattr(self, each.name))]
+
+    def by_input(self, name: str) -> dict[str, list[str]]:
+        """A setting's values by role or position. The key "" holds those for every input."""
+        choice = getattr(self, name)
+        return {
+            str(key).lower(): list(map(str, value)) if _is_list(value) else [str(value)]
+            for key, value in (choice if isinstance(choice, Mapping) else {"": choice}).items()
+            if value is not None
+        }
+
+    def values(self, name: str, role: str, position: int) -> list[str]:
+        """A setting's values for one input, whose position counts from 1."""
+        option, by_input = OPTIONS[name], self.by_input(name)
+        found = [by_input[key] for key in (str(position), role, "") if key in by_input]
+        values = [value for each in (found if option.adds else found[:1]) for value in each]
+        if len(values) > 1 and not option.repeats:
+            raise InputError(f"{flag(name)} takes one value for each input, and {role} has two.")
+        return values
+
+    def value(self, name: str, role: str, position: int) -> str | None:
+        return next(iter(self.values(name, role, position)), None)
+
+    def check_inputs(self, roles: Sequence[str]) -> None:
+        """Refuse a value for an input that is not there."""
+        known = dict.fromkeys([*roles, *map(str, range(1, len(roles) + 1))])
+        for name in (name for name, option in OPTIONS.items() if option.per_input):
+            if unknown := self.by_input(name).keys() - known.keys() - {""}:
+                raise InputError(
+                    f"{flag(name)}: {min(unknown)!r} is not one of the inputs, which are "
+                    f"{', '.join(known)}."
+                )
+
+    def signature(self, **resolved: object) -> dict[str, object]:
+        """Every setting that can move a number, as a result's signature holds it.
+
+        `resolved` has those whose meaning depends on the inputs, such as a list's digest.
+        """
+        signed: dict[str, object] = {"level": self.level}
+        for name in (name for name in self.given() if name not in ("level", "strict", "shared")):
+            if OPTIONS[name].per_input:
+                parts = [
+                    f"{key}={value}".removeprefix("=")
+                    for key, values in sorted(self.by_input(name).items())
+                    for value in values
+                ]
+                signed[name] = digest(parts) if OPTIONS[name].private else ",".join(parts)
+            elif name not in resolved:
+                signed[name] = getattr(self, name)
+        return signed | resolved
+
+    def _all(self, name: str) -> list[str]:
+        return [value for values in self.by_input(name).values() for value in values]
+
+
+OPTIONS: dict[str, Option] = {each.name: get_args(each.type)[1] for each in fields(Settings)}
+
+
+def flag(name: str) -> str:
+    """A setting's name on the command line."""
+    return "--" + name.replace("_", "-")
+
+
+def is_given(name: str, value: object) -> bool:
+    return value is not None and value is not False and not (name == "level" and value == "code")
+
+
+def digest(items: Iterable[str]) -> str:
+    """A short name for a set of texts, whatever their order."""
+    return hashlib.sha256("\n".join(sorted(set(items))).encode()).hexdigest()[:8]
+
+
+def first_difference(a: Mapping[str, str], b: Mapping[str, str]) -> str | None:
+    """The first setting in two signatures that keeps their scores from being pooled, if any."""
+    names = (name for name, option in OPTIONS.items() if option.must_match)
+    return next((name for name in names if a.get(name) != b.get(name)), None)
+
+
+def _is_list(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str)

@@ -1,0 +1,74 @@
+"""What every analysis takes: encounters, the human codings and systems that cover them, and any
+audit. All its codings are aligned: they share their encounters and their list of codes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from stylecode.core import arrays, codesets
+from stylecode.core.arrays import Ints, Mask, Texts
+from stylecode.core.audit import Audit
+from stylecode.core.codesets import CodeSets
+from stylecode.core.column import Column
+from stylecode.core.ranking import Ranking
+from stylecode.core.result import Result
+from stylecode.core.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    humans: Mapping[str, CodeSets]  # by name; where there is a gold, it is the first
+    systems: Mapping[str, CodeSets]  # by name, after any cut-off
+    settings: Settings
+    basis: Result  # the inputs, what was done to them, and the signature
+    rankings: Mapping[str, Ranking] = field(default_factory=dict)  # of the systems that rank
+    uncut: frozenset[str] = frozenset()  # systems with a ranking and no cut-off, so with no sets
+    attributes: Mapping[str, Column] = field(default_factory=dict)  # per encounter: site, month
+    cluster: str | None = None  # the attribute whose values are the units of intervals and tests
+    audit: Audit | None = None
+    # Where ids name patients: the places in the inputs at which a user finds these ids.
+    places: Callable[[Texts], list[str]] | None = None
+
+    def __len__(self) -> int:
+        return len(self.gold)
+
+    @property
+    def ids(self) -> Texts:
+        return self.gold.ids
+
+    @property
+    def gold(self) -> CodeSets:
+        return next(iter(self.humans.values()))
+
+    @property
+    def seconds(self) -> list[CodeSets]:
+        """The human codings other than gold."""
+        return list(self.humans.values())[1:]
+
+    @property
+    def clusters(self) -> Ints | None:
+        """The cluster of each encounter, or None if each encounter stands alone."""
+        return None if self.cluster is None else self.attributes[self.cluster].index
+
+    def labels(self, encounters: Ints) -> list[str]:
+        """What output may call these encounters: their ids, or lines where ids name patients."""
+        ids = arrays.take(self.ids, encounters)
+        return self.places(ids) if self.places else list(ids.to_pylist())
+
+    def select(self, chosen: Mask) -> Study:
+        """The same study on the chosen encounters only."""
+        if np.all(chosen):
+            return self
+        kept = iter(codesets.select(chosen, *self.humans.values(), *self.systems.values()))
+        return replace(
+            self,
+            humans={name: next(kept) for name in self.humans},
+            systems={name: next(kept) for name in self.systems},
+            rankings={name: each.select(chosen) for name, each in self.rankings.items()},
+            attributes={name: each.where(chosen) for name, each in self.attributes.items()},
+            audit=self.audit and self.audit.select(chosen),
+        )

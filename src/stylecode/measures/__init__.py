@@ -1,0 +1,1 @@
+"""Per-encounter statistics, how they reduce to figures, and their intervals and tests."""

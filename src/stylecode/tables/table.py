@@ -1,0 +1,108 @@
+"""A config's rows and columns to cells."""
+
+import os
+from dataclasses import dataclass
+from typing import Literal
+
+from stylecode.core.result import Note, Result, Row, flat
+from stylecode.tables import schema
+from stylecode.tables.cells import Basis, Figures, Origin
+from stylecode.tables.schema import Line, Selector
+
+
+@dataclass(frozen=True)
+class Cell:
+    row: str
+    column: str
+    value: float | None
+    origin: Origin
+    basis: Basis | None  # the kind of figures that it rests on
+    kind: Literal["f1", "gain", "spread"]
+    reported: float | None  # beside a measured or derived value
+    difference: float | None  # value - reported
+    within_rounding: bool | None
+    encounters: int | None
+    covers: tuple[str, ...]  # the sets of a pool, or the methods of a spread
+    partial: bool  # a spread over the known cells only
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table(Result):
+    title: str
+    caption: str
+    row_names: tuple[str, ...]
+    column_names: tuple[str, ...]
+    sets: dict[str, int | None]  # their stated sizes
+    measured_sets: dict[str, int | None]
+    scopes: dict[str, tuple[str, ...]]
+    cells: tuple[Cell, ...]
+
+    def rows(self) -> list[Row]:
+        return [flat(cell) | {"covers": "; ".join(cell.covers)} for cell in self.cells]
+
+
+def table(config: str | os.PathLike[str]) -> Table:
+    """Build the table that a YAML config describes: a path, or a bundled name such as "table4"."""
+    loaded, paths = schema.load(config)
+    figures = Figures(loaded, paths)
+    rows = _lines(figures, "rows", loaded.rows)
+    every_set = [Line(set=name) for name in (*loaded.sets, *loaded.scopes)]
+    columns = _lines(figures, "columns", loaded.columns or every_set)
+    cells = []
+    for row, across in rows.items():
+        for column, down in columns.items():
+            if across.keys() & down.keys():  # such as a gain of a gain: no cell
+                continue
+            selector = Selector(**across, **down)
+            figure, reported = figures.at(f"rows[{row!r}], in column {column!r}", selector)
+            cells.append(
+                Cell(
+                    row=row,
+                    column=column,
+                    value=figure.amount.value if figure else None,
+                    origin=figure.origin if figure else "unknown",
+                    basis=figure.basis if figure else None,
+                    kind="spread" if selector.spread else "gain" if selector.gain_over else "f1",
+                    reported=reported.value if reported else None,
+                    difference=figure.amount.value - reported.value
+                    if figure and reported
+                    else None,
+                    within_rounding=figure.amount.meets(reported) if figure and reported else None,
+                    encounters=figure.encounters if figure else None,
+                    covers=figure.covers if figure else (),
+                    partial=bool(figure and len(selector.spread or ()) > len(figure.covers) > 0),
+                )
+            )
+    if not cells:
+        raise figures.error("columns", "they set the same keys as the rows, so no cell is left.")
+    used = {line.get("set") for line in (*rows.values(), *columns.values())}
+    scopes = {name: tuple(sets) for name, sets in loaded.scopes.items() if name in used}
+    used = used.union(*scopes.values())
+    unused = [] if loaded.measured_only else figures.unused()
+    message = f"No cell uses the predictions of: {', '.join(unused)}."
+    return Table(
+        title=loaded.title,
+        caption=loaded.caption,
+        row_names=tuple(rows),
+        column_names=tuple(columns),
+        sets={name: each.encounters for name, each in loaded.sets.items() if name in used},
+        measured_sets=figures.measured_sizes(),
+        scopes=scopes,
+        cells=tuple(cells),
+        notes=(Note("unused_predictions", len(unused), message),) if unused else (),
+    ).based_on(figures.account())
+
+
+def _lines(figures: Figures, key: str, lines: list[Line]) -> dict[str, Row]:
+    """Each row's or column's part of an address, by its name."""
+    if not lines:
+        raise figures.error(key, "a table needs at least one.")
+    named: dict[str, Row] = {}
+    for line in lines:
+        parts = [line.set, line.method, line.condition, line.gain_over and "gain"]
+        name = line.name or ", ".join(filter(None, parts)) or "spread"
+        figures.check(f"{key}[{name!r}]", line)
+        if name in named:
+            raise figures.error(key, f"two are called {name!r}. Give each its own name.")
+        named[name] = line.model_dump(exclude_none=True, exclude={"name"})
+    return named
