@@ -9,6 +9,7 @@ from stylecode.core.arrays import Floats, Ints
 from stylecode.core.column import Column
 from stylecode.core.result import Input, Note
 from stylecode.core.settings import Settings, Source
+from stylecode.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,9 @@ class Coding:
     score: Floats | None = None  # as the input has it; only a system's
     position: Ints | None = None  # 1 for the principal code, or UNPLACED
     units: Floats | None = None  # of a procedure; else NaN
+    # In place of entries: a system's scores, with a row for each of `ids.values` and a column for
+    # each of `codes.values`. It is blocks of columns, side by side, so that none has to be copied.
+    matrix: Sequence[Floats] | None = None
     lowest_is_best: bool = False  # the scores are ranks or distances
     # Beside each of `ids.values`: the attributes that were asked for, and the patient.
     attributes: Mapping[str, Column] = field(default_factory=dict)
@@ -60,3 +64,25 @@ class Coding:
     # stop with, unless the other inputs hold both too.
     side_by_side: str = ""
     notes: tuple[Note, ...] = ()
+
+
+@dataclass(frozen=True)
+class Ballot:
+    """One auditor's rows on an audit sheet, with an entry for each code of each row."""
+
+    auditor: str
+    is_final: bool  # its verdicts override those of the others
+    ids: Column
+    codes: Column
+    verdicts: Column  # as typed
+    comments: Column | None
+    error: Callable[[str, int], InputError]  # for a problem with an entry; it names file and row
+
+
+@dataclass(frozen=True)
+class Sheets:
+    """What filled audit sheets hold."""
+
+    ballots: Sequence[Ballot]
+    inputs: tuple[Input, ...]
+    notes: tuple[Note, ...]
