@@ -27,6 +27,9 @@ class Study:
     basis: Result  # the inputs, what was done to them, and the signature
     rankings: Mapping[str, Ranking] = field(default_factory=dict)  # of the systems that rank
     uncut: frozenset[str] = frozenset()  # systems with a ranking and no cut-off, so with no sets
+    # Each system's name, and the keys of its runs in `systems`: most have one, under that name.
+    runs: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    training: Ints | None = None  # per code: in how many training encounters it was seen
     attributes: Mapping[str, Column] = field(default_factory=dict)  # per encounter: site, month
     cluster: str | None = None  # the attribute whose values are the units of intervals and tests
     audit: Audit | None = None
