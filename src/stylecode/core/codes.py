@@ -16,13 +16,48 @@ Level = Literal["code", "category", "chapter"]
 Kind = Literal["symptom", "status", "external_cause", "other"]
 KINDS: tuple[Kind, ...] = ("symptom", "status", "external_cause", "other")
 
-# These patterns serve both Python's re and Arrow's RE2.
-ICD10 = r"(?:[A-Z][0-9][0-9AB]|QA[0-9])(?:\.?[0-9A-Z]{1,4})?"
-ICD9_DOTTED = r"[0-9]{3}\.[0-9]{1,2}|E[0-9]{3}\.[0-9]"
-CPT = r"[0-9A-Z][0-9]{3}[0-9A-Z]"
-_PCS = r"(?:[0-9][0-9A-Z]|[A-Z][0-9])[0-9A-Z]{5}"
-_PROCEDURE = rf"[0-9]{{2}}\.[0-9]{{1,2}}|{CPT}(?:-[0-9A-Z]{{2}})*|{_PCS}"
-ANY_CODE = rf"(?:{ICD10}|{ICD9_DOTTED}|[0-9]{{3,4}}|{_PROCEDURE})"
+# Every code pattern. They serve both Python's re and Arrow's RE2, and each is one group.
+ICD10 = r"(?:(?:[A-Z][0-9][0-9AB]|QA[0-9])(?:\.?[0-9A-Z]{1,4})?)"  # ICD-9's V codes fit it too
+ICD9_DOTTED = r"(?:[0-9]{3}\.[0-9]{1,2}|E[0-9]{3}\.[0-9])"
+ICD9_PROCEDURE = r"(?:[0-9]{2}\.[0-9]{1,2})"
+CPT = r"(?:[0-9]{4}[0-9AFMTU])"
+HCPCS = r"(?:[A-V][0-9]{4})"
+SERVICE = f"(?:{CPT}|{HCPCS})"  # the codes that take modifiers
+MODIFIER = r"(?:[0-9A-Z]{2})"
+# ICD-10-PCS has seven characters, and no I or O. Each section's form is spelt out far enough that
+# no seven-letter word fits. Here _ stands for any of its characters, and @ for a letter.
+_PCS_LETTERED = (
+    "(?:[BCDF]_[0-9]_{4}|F[01]_{5}|D_Y__ZZ|[GH]Z___ZZ|X_{5}[0-9AB]"
+    "|[0-9](?:@_{5}|_@_{4}|__@___|___@__|_{4}@_|_{5}@))"
+).translate({ord("_"): "[0-9A-HJ-NP-Z]", ord("@"): "[A-HJ-NP-Z]"})
+PCS = f"(?:{_PCS_LETTERED}|[0-9]{{7}})"
+ANY_CODE = (
+    f"(?:{ICD9_DOTTED}|{SERVICE}(?:-{MODIFIER})+|{PCS}|{ICD10}|{CPT}|{ICD9_PROCEDURE}|[0-9]{{3,4}})"
+)
+# The codes that no number could be taken for.
+LETTERED = (
+    rf"(?:E[0-9]{{3}}\.[0-9]|{_PCS_LETTERED}|{ICD10}|[0-9]{{4}}[FTU]|{CPT}(?:-[A-Z][0-9A-Z])+)"
+)
+
+# The families of evaluation and management (E/M) codes, each from its lowest level to its highest.
+# Preventive visits go by age, and have no levels.
+VISIT_FAMILIES = (
+    (99201, 99205),
+    (99211, 99215),
+    (99221, 99223),
+    (99231, 99233),
+    (99234, 99236),
+    (99241, 99245),
+    (99251, 99255),
+    (99281, 99285),
+    (99304, 99306),
+    (99307, 99310),
+    (99341, 99345),
+    (99347, 99350),
+)
+_FAMILY_OF_VISIT = {
+    str(code): f"{low}-{high}" for low, high in VISIT_FAMILIES for code in range(low, high + 1)
+}
 
 # The first category of each chapter. A chapter is named by its range.
 _ICD10_CHAPTERS = (
@@ -59,6 +94,7 @@ _is_digits = re.compile(r"(?!99[0-4][0-9]{2})[0-9]{3,5}").fullmatch  # 990xx-994
 is_cpt = re.compile(r"[0-9]{4}[0-9FTU](?:-..)*").fullmatch
 _is_hcpcs = re.compile(r"[A-V][0-9]{4}").fullmatch
 _is_pcs = re.compile(r"[BDFG][0-9A-Z]{6}|X[0-9][A-Z][0-9A-Z]{4}|[0-9A-Z]{6}Z").fullmatch
+_has_modifiers = re.compile(f"{SERVICE}(?:-{MODIFIER})+").fullmatch
 is_two_faced = re.compile(r"E[089][0-9]{3}").fullmatch  # E8342: ICD-10 E83.42, or ICD-9 E834.2
 
 
@@ -70,6 +106,19 @@ def dotted(code: str, system: System = System.ICD10) -> str:
     bare = undotted(code)
     at = 4 if system is System.ICD9 and bare.startswith("E") else 3
     return f"{bare[:at]}.{bare[at:]}".removesuffix(".")
+
+
+def without_modifiers(code: str) -> str:
+    return code[:5] if _has_modifiers(code) else code
+
+
+def family(code: str) -> str:
+    """What the levels of one kind of visit share, and one procedure under different modifiers.
+
+    Any other code is a family of its own.
+    """
+    base = without_modifiers(code)
+    return _FAMILY_OF_VISIT.get(base, base)
 
 
 def _dotted_forms(spellings: Iterable[str]) -> dict[str, list[str]]:

@@ -6,6 +6,7 @@ split in bulk. Only the others are looked at one by one.
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,11 +15,12 @@ import pyarrow.compute as pc
 
 from stylecode.core import arrays
 from stylecode.core.arrays import Ints, Mask, Texts
-from stylecode.core.codes import ANY_CODE, CPT, ICD9_DOTTED, ICD10
+from stylecode.core.codes import ANY_CODE, ICD9_DOTTED, ICD10, LETTERED, MODIFIER, SERVICE
 from stylecode.core.column import Column
 from stylecode.errors import quoted
-from stylecode.read import names
-from stylecode.read.table import MAX_CELL, TOO_LONG
+
+MAX_CELL = 1_000_000  # characters; the whole of ICD-10-CM in one cell is 650,000
+TOO_LONG = f"a cell has more than {MAX_CELL:,} characters, the limit. Check the file's quotes."
 
 _MISSING = (
     r"n/?a|na_\w+|n\.a\.?|#n/a|na[nt]|null|nil|\\n|blank|not applicable"
@@ -63,6 +65,41 @@ def empty(cells: Texts) -> Mask:
     return arrays.matching(cells, _EMPTY)
 
 
+def are_lists(cells: Texts) -> Mask:
+    """Whether each cell holds codes and nothing else. A number such as 4019 counts as a code."""
+    words = _translated(cells)
+    word = rf"{ANY_CODE}(?:[\s:]{MODIFIER})*[.*!\x{{2020}}]?"
+    between = r"(?:[\s/&+#^~]|AND\b|NP\.STR_)"
+    return arrays.matching(words, rf"^(?:{between}|C |ARRAY )*{word}(?:{between}+{word})*\s*$")
+
+
+def start_with_code(cells: Texts, lettered: bool = False) -> Mask:
+    """Whether each cell starts with a code, give or take brackets, a bullet or a word such as
+    "code". With `lettered`, it must be a code that no number could be taken for.
+    """
+    before = r"(?:[^\w.]|\w+[(_]|NP\.|```\w*|(?:ICD\S*)?CODES?\b|ICD[\w-]*:|[0-9]{1,2}[.)]\s)*"
+    code = LETTERED if lettered else ANY_CODE
+    return arrays.matching(cells, rf"(?i)^{before}{code}\.?(?:$|[^\w.])")
+
+
+def hold_code(cells: Texts) -> Mask:
+    """Whether each cell has, anywhere in it, a code that no number could be taken for."""
+    return arrays.matching(cells, rf"(?i)(?:^|[^\w.-]){LETTERED}\.?(?:$|[^\w.])")
+
+
+def with_modifiers(code: str, modifiers: Iterable[str]) -> str:
+    """The code with these modifiers and its own, as a sorted set: "20610-59-RT".
+
+    Each of `modifiers` is a cell, which may be empty or hold several. A code that takes no
+    modifiers, such as E11.9, stays as it is.
+    """
+    if not re.fullmatch(f"{SERVICE}(?:-{MODIFIER})*", code):
+        return code
+    cells = [cell.upper().removesuffix(".0") for cell in modifiers if not is_empty(cell)]
+    found = re.findall(MODIFIER, " ".join([code[5:], *cells]))
+    return "-".join([code[:5], *sorted(set(found))])
+
+
 @dataclass(frozen=True)
 class Lists:
     """The codes of each cell: `lengths[i]` of `codes` belong to cell i, in order."""
@@ -70,6 +107,7 @@ class Lists:
     codes: Column
     lengths: Ints
     described: int  # cells in which a description followed a code
+    without_codes: Mask  # per cell: it is prose, and --extract found no code in it
 
     def of(self, column: Column) -> tuple[Column, Ints | slice]:
         """The codes of a column of these cells, and the row that each stands in."""
@@ -89,7 +127,7 @@ class Lists:
         return self.codes.where(arrays.spans(starts, lengths)), np.repeat(rows, lengths)
 
 
-def split(cells: Texts) -> Lists:
+def split(cells: Texts, extract: bool = False) -> Lists:
     too_long = arrays.ints(pc.binary_length(cells)) > MAX_CELL
     if too_long.any():
         raise CellError(TOO_LONG, int(too_long.argmax()))
@@ -97,8 +135,9 @@ def split(cells: Texts) -> Lists:
     codes = Column.of(words.flatten())
     is_code = arrays.matching(codes.values, f"^{ANY_CODE}$")
     ends = arrays.ints(words.offsets)
+    without_codes = np.zeros(len(cells), np.bool_)
     if is_code.all():
-        return Lists(codes, np.diff(ends), 0)
+        return Lists(codes, np.diff(ends), 0, without_codes)
 
     owner = np.repeat(np.arange(len(cells), dtype=np.int32), np.diff(ends))
     keep = is_code[codes.index]
@@ -109,7 +148,10 @@ def split(cells: Texts) -> Lists:
         try:
             found, had_words = parse(content)
         except CellError as error:
-            raise CellError(str(error), cell) from None
+            if not extract:
+                raise CellError(str(error), cell) from None
+            found, had_words = re.findall(rf"\b{LETTERED}\b", content), False
+            without_codes[cell] = not found
         parsed.append(found)
         described += had_words
     if parsed:
@@ -121,7 +163,9 @@ def split(cells: Texts) -> Lists:
         index = np.concatenate([codes.index, len(codes.values) + np.arange(len(extra))])
         values = pa.concat_arrays([codes.values, arrays.texts(extra)])
         codes = Column(values, index[by_cell]).recoded(values)
-    return Lists(codes.compact(), np.bincount(owner, minlength=len(cells)), described)
+    return Lists(
+        codes.compact(), np.bincount(owner, minlength=len(cells)), described, without_codes
+    )
 
 
 def _translated(cells: Texts) -> Texts:
@@ -146,7 +190,7 @@ _ITEMS = (
     r"|(?<=\)),(?= *[A-Z][0-9]{2})|(?<=[0-9]\)),"
     r"|,(?= *(?!B12|T1[0-2] )[A-Z][0-9]{2}[\w.]*[ :-]+[A-Z]{3})"
 )
-_MODIFIED = rf"\b{CPT}(?:(?: ?- ?| )[0-9A-Z]{{2}}(?![\w.]))+(?! *[A-Z]{{2}})"
+_MODIFIED = rf"\b{SERVICE}(?:(?: ?- ?| )[0-9A-Z]{{2}}(?![\w.]))+(?! *[A-Z]{{2}})"
 _MANGLED = r"[0-9.]+E[+-][0-9]+|#[A-Z/0]+[!?]|#+|[0-9]{4}(?:-[0-9]{2}){2}[ 0-9:]*|[0-9]+-[A-Z]{3}"
 
 
@@ -158,7 +202,7 @@ def parse(cell: str) -> tuple[list[str], bool]:
         return _from_objects(text), False
     if found := re.search(r"(?<![\w.,])(?:[0-9]{3}|[A-Z][0-9]{2}),[0-9]{1,2}(?![\w.,])", text):
         raise CellError(f"{found[0]!r} may be a code with a decimal comma. Write it with a dot.")
-    if found := re.search(rf"\b{CPT} [X\u00d7] ?[0-9](?![\w.])", text):
+    if found := re.search(rf"\b{SERVICE} [X\u00d7] ?[0-9](?![\w.])", text):
         raise CellError(f"{found[0]!r} may be units. Remove them, or hyphenate a modifier.")
     text = re.sub(_MODIFIED, lambda match: "-".join(re.findall(r"\w+", match[0])), text)
     codes, described, sentences = [], False, False
@@ -183,9 +227,9 @@ def _from_objects(text: str) -> list[str]:
     if re.search(r"['\"]\w*(?:SCORE|CONFIDENCE|PROB)\w*['\"]\s*:|['\"]\s*:\s*[01]\.", text):
         raise CellError(_RANKED)
     fields = re.findall(r"['\"](\w+)['\"]\s*:\s*(\[[^\]{]*\]|'[^']*'|\"[^\"]*\")", text)
-    chosen = [value for key, value in fields if names.is_code(key) or names.is_slot(key)]
-    coded = list(filter(names.looks_like_codes, chosen))
-    if not chosen or len(coded) < sum(names.has_lettered_code(value) for _, value in fields):
+    chosen = [value for key, value in fields if re.search("CODE|ICD|DX|CPT|PRIMARY|SECONDARY", key)]
+    coded = [value for value in chosen if re.match(rf"\W*{ANY_CODE}", value)]
+    if not chosen or len(coded) < sum(bool(re.match(rf"\W*{LETTERED}", v)) for _, v in fields):
         raise CellError(_WORDS)
     return [code for value in coded or chosen for code in parse(value)[0]]
 
