@@ -1,35 +1,73 @@
 """Estimates, intervals and tests. They know only per-encounter statistics, never the measure.
 
 Every figure with an interval is a ratio of two sums over encounters, a mean being a sum over a
-count. The unit is the encounter, or its cluster. Values are sorted before they are added or drawn,
-and draws are seeded, so the order of a file's rows never matters.
+count. The unit is the encounter, or its cluster. Sums do not depend on the order of their terms,
+so the order of a file's rows never matters.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from stylecode.core.arrays import Floats, Ints, Mask
-from stylecode.core.interval import Interval
+from stylecode.core.arrays import BLOCK, Floats, Ints, Mask
+from stylecode.core.interval import Interval, Z
 
 SEED = 0
 DRAWS = 9_999
 SIGNIFICANCE = 0.05
-SETTINGS = {"draws": DRAWS, "seed": SEED}
-# From this many units on, a test's normal limit is closer to the truth than 9,999 draws are.
-NORMAL_FROM = 2_000
-Z = 1.959963984540054
+SETTINGS = {"interval": "adjusted-wald", "seed": SEED}
+NORMAL_FROM = 2_000  # from this many units on, a test takes its normal limit
 _CELLS = 1 << 18  # values drawn at a time
+_FEW = 500  # up to this many values, Python's exact sum is the faster one
 
 Numbers = Floats | Ints | Mask
 
 
+def _exact_parts(values: Floats) -> Iterator[tuple[slice, Floats]]:
+    """Each block of values as two parts, a coarse and a fine one, that add up without rounding.
+
+    Adding and taking away a large power of two rounds values to a grid, so coarse that every sum
+    of them is exact (error-free extraction). The remainders are then rounded to a finer grid.
+    """
+    largest = max(values.max(initial=0), -values.min(initial=0))
+    bits = len(values).bit_length() + 1
+    coarse = 2.0 ** (math.frexp(largest)[1] + bits)
+    fine = coarse * 2.0 ** (bits - 53)
+    for start in range(0, len(values), BLOCK):
+        block = slice(start, start + BLOCK)
+        parts = np.empty((2, len(values[block])))
+        np.add(values[block], coarse, out=parts[0], dtype=float)
+        parts[0] -= coarse
+        np.subtract(values[block], parts[0], out=parts[1])
+        parts[1] += fine
+        parts[1] -= fine
+        yield block, parts
+
+
 def total(values: Numbers) -> float:
-    return float((np.sort(values) if values.dtype.kind == "f" else values).sum())
+    """The sum, to the last digit the same in any order."""
+    if values.dtype.kind != "f":
+        return float(np.count_nonzero(values) if values.dtype == np.bool_ else values.sum())
+    if len(values) <= _FEW:
+        return math.fsum(values.tolist())
+    return float(np.sum([parts.sum(1) for _, parts in _exact_parts(np.asarray(values))], 0).sum())
+
+
+def totals(values: Numbers, group: Ints, count: int = 0) -> Floats:
+    """The sum in each group, the same in any order. There are at least `count` groups."""
+    if values.dtype.kind != "f" or not len(values):
+        return np.bincount(group, values, count).astype(float, copy=False)
+    sums = np.zeros((2, max(count, int(group.max()) + 1)))
+    for block, parts in _exact_parts(np.asarray(values)):
+        for summed, part in zip(sums, parts, strict=True):
+            np.add.at(summed, group[block], part)
+    summed_parts: Floats = sums[0] + sums[1]
+    return summed_parts
 
 
 def mean(values: Numbers) -> float:
@@ -40,7 +78,8 @@ def mean(values: Numbers) -> float:
 class Ratio:
     """The figure sum(top) / sum(bottom), with one entry of each for every encounter of a study.
 
-    An encounter that does not count has 0 in both. `scale` is the range that the figure can take.
+    An encounter that does not count has 0 in both. `scale` is the range that the figure can take:
+    for a count such as codes per encounter, (0, math.inf).
     """
 
     top: Numbers
@@ -81,13 +120,45 @@ class Ratio:
         pulls: Floats = (self.top - (self.value or 0) * self.bottom) / total(self.bottom)
         return pulls
 
-    def units(self, clusters: Ints | None) -> tuple[Numbers, Numbers]:
-        """Top and bottom for each unit that counts: an encounter, or a cluster of them."""
-        top, bottom = self.top, self.bottom
+
+@dataclass(frozen=True, eq=False)
+class Units:
+    """A ratio's top and bottom for each unit that counts: an encounter, or a cluster of them.
+
+    With groups, a cluster that spans several of them is one unit in each.
+    """
+
+    top: Numbers
+    bottom: Numbers
+    group: Ints | None = None
+    groups: int = 1
+
+    @classmethod
+    def of(
+        cls, ratio: Ratio, clusters: Ints | None, group: Ints | None = None, groups: int = 1
+    ) -> Units:
+        top, bottom = ratio.top, ratio.bottom
         if clusters is not None:
-            top, bottom = np.bincount(clusters, top), np.bincount(clusters, bottom)
-        counted = (bottom != 0) | (top != 0)
-        return (top, bottom) if counted.all() else (top[counted], bottom[counted])
+            if group is not None:
+                keys = clusters.astype(np.int64) * groups + group
+                cells, clusters = np.unique(keys, return_inverse=True)
+                group = cells % groups
+            top, bottom = totals(top, clusters), totals(bottom, clusters)
+        if not bottom.all():
+            counted = (bottom != 0) | (top != 0)
+            top, bottom = top[counted], bottom[counted]
+            group = None if group is None else group[counted]
+        return cls(top, bottom, group, groups)
+
+    def add(self, values: Numbers) -> Floats:
+        """From a value for each unit, the sum in each group."""
+        if self.group is None:
+            return np.array([total(values)])
+        return totals(values, self.group, self.groups)
+
+    def each(self, by_group: Floats) -> Floats:
+        """From a value for each group, that of each unit."""
+        return by_group if self.group is None else by_group[self.group]
 
 
 @dataclass(frozen=True)
@@ -97,22 +168,45 @@ class Estimate:
     error: float | None = None  # the standard error behind the interval
 
 
-def estimate(ratio: Ratio, clusters: Ints | None) -> Estimate:
-    """A figure and its 95% interval.
+def estimates(units: Units, scale: tuple[float, float]) -> list[Estimate]:
+    """Each group's figure and its 95% interval.
 
     It is the normal interval, after adding one made-up unit of average size at each end of the
     scale. That keeps it honest on few units and near the ends, and never of zero width.
     """
-    if ratio.value is None:
-        return Estimate(None, Interval())
-    top, bottom = ratio.units(clusters)
-    size, count, (least, most) = mean(bottom), len(top) + 2, ratio.scale
-    centre = (total(top) + size * (least + most)) / (size * count)
-    squares = total((top - centre * bottom) ** 2)
-    squares += size**2 * ((least - centre) ** 2 + (most - centre) ** 2)
-    error = (squares * count / (count - 1)) ** 0.5 / abs(size * count)
-    low, high = max(centre - Z * error, least), min(centre + Z * error, most)
-    return Estimate(ratio.value, Interval(min(low, ratio.value), max(high, ratio.value)), error)
+    top, bottom = units.add(units.top), units.add(units.bottom)
+    defined = bottom != 0
+    bottom[~defined] = 1
+    size = bottom / np.maximum(units.add(units.bottom != 0), 1)
+    least, most = _ends(units, scale)
+    whole = bottom + 2 * size
+    centre = (top + size * (least + most)) / whole
+    # A large unit pulls the centre towards itself, so its residual is scaled up by its leverage.
+    residuals = units.top - units.each(centre) * units.bottom
+    squares = units.add(residuals**2 / (1 - units.bottom / units.each(whole)))
+    squares += size**2 * ((least - centre) ** 2 + (most - centre) ** 2) / (1 - size / whole)
+    value, error = top / bottom, np.sqrt(squares) / np.abs(whole)
+    low = np.minimum(np.maximum(centre - Z * error, scale[0]), value)
+    high = np.maximum(np.minimum(centre + Z * error, scale[1]), value)
+    return [
+        Estimate(row[0], Interval(row[1], row[2]), row[3]) if known else Estimate(None, Interval())
+        for known, row in zip(defined, np.array([value, low, high, error]).T.tolist(), strict=True)
+    ]
+
+
+def _ends(units: Units, scale: tuple[float, float]) -> tuple[float, float]:
+    """Where the made-up units stand. On an open scale, that is 1 past the farthest unit."""
+    if math.isfinite(scale[1] - scale[0]):
+        return scale
+    figures = units.top / np.where(units.bottom, units.bottom, 1)
+    least = scale[0] if math.isfinite(scale[0]) else float(figures.min(initial=0)) - 1
+    most = scale[1] if math.isfinite(scale[1]) else float(figures.max(initial=0)) + 1
+    return least, most
+
+
+def estimate(ratio: Ratio, clusters: Ints | None) -> Estimate:
+    found = estimates(Units.of(ratio, clusters), ratio.scale)[0]
+    return Estimate(ratio.value, found.interval, found.error)
 
 
 def interval(ratio: Ratio, clusters: Ints | None) -> Interval:
@@ -120,9 +214,34 @@ def interval(ratio: Ratio, clusters: Ints | None) -> Interval:
 
 
 def paired_p_value(difference: Ratio, clusters: Ints | None) -> float:
-    """Whether a paired difference is beyond chance, by flipping the sign of each unit's part."""
-    parts = difference.units(clusters)[0].astype(float)
-    return p_value(total(parts), flipped_sums(parts))
+    """Whether a paired difference is beyond chance, by flipping the sign of each unit's part.
+
+    Two-sided, and ties count, so no difference at all gives 1. Every way of flipping is counted,
+    none is drawn, so the p-value can be as small as a correction for many pairs needs.
+    """
+    parts = Units.of(difference, clusters).top.astype(float)
+    parts = parts[np.abs(parts) > 1e-12]
+    if not len(parts):
+        return 1.0
+    if len(parts) >= NORMAL_FROM:
+        return normal_p_value(total(parts), total(parts**2))
+    # Sizes become whole numbers that add up to about 100,000. The largest becomes a multiple of
+    # 840, or else 60, so that the simple fractions that scores are made of keep their ties.
+    sizes = np.abs(parts) / np.abs(parts).max()
+    steps = np.rint(sizes * (100_000 / total(sizes) // 840 * 840 or 60)).astype(np.int64)
+    smaller_side = min(steps[parts > 0].sum(), steps[parts < 0].sum())
+    chances = np.zeros(smaller_side + 1)  # of each sum, when every size joins it or not
+    chances[0], reach = 1, 1
+    for step in np.sort(steps[steps > 0]).tolist():
+        reach = min(reach + step, len(chances))
+        chances[step:reach] += chances[: max(reach - step, 0)]
+        chances[:reach] /= 2
+    return min(1.0, 2 * float(chances.sum()))
+
+
+def normal_p_value(observed: float, variance: float) -> float:
+    """Two-sided, for a statistic that is normal about 0."""
+    return math.erfc(abs(observed) / math.sqrt(2 * variance)) if variance > 0 else 1.0
 
 
 def _batches(width: int, draws: int) -> list[int]:
