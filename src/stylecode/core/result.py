@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, is_dataclass, replace
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, Self
 
 from stylecode.version import VERSION
@@ -39,6 +40,15 @@ class Result:
     inputs: tuple[Input, ...] = ()
     notes: tuple[Note, ...] = ()
     signature: str = f"stylecode:{VERSION}"
+
+    def __init_subclass__(cls) -> None:
+        """Every result has a short repr, in place of a dataclass's, and tables in a notebook."""
+
+        def shown_by(function: str) -> object:  # imported on use: rendering builds on this module
+            return lambda self: getattr(import_module("stylecode.render.display"), function)(self)
+
+        for method, function in (("__repr__", "in_brief"), ("_repr_html_", "in_notebook")):
+            setattr(cls, method, shown_by(function))
 
     def to_dict(self) -> Row:
         """The result as its JSON holds it."""

@@ -15,20 +15,50 @@ class Verbatim(str):
     """Text whose lines are kept as they are."""
 
 
+class Strong(str):
+    """A cell in bold, in the formats that have it."""
+
+
 @dataclass(frozen=True)
 class Grid:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     align: str  # "l" or "r" for each column
+    limit: int | None = None  # the rows that a screen shows; Markdown and workbooks give all
+    for_paper: bool = False  # LaTeX output is this table alone, with the rest in comments
+
+    @property
+    def first_rows(self) -> Sequence[Sequence[str]]:
+        return self.rows[: self.limit]
+
+    @property
+    def more(self) -> str:
+        """What to say under `first_rows`, if they are not all."""
+        hidden = len(self.rows) - len(self.first_rows)
+        told = f"... and {hidden:,} more. For all, add --format markdown or -o FILE.xlsx."
+        return told if hidden else ""
 
 
 Block = str | Grid
 
 
-def grid(header: Sequence[str], rows: Iterable[Sequence[object]], align: str = "l") -> Grid:
+def grid(
+    header: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    align: str = "l",
+    *,
+    limit: int | None = None,
+    for_paper: bool = False,
+) -> Grid:
     """Columns past those in `align` are set right. Whole numbers get their commas."""
-    cells = [[f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row] for row in rows]
-    return Grid(header, cells, align.ljust(len(header), "r"))
+    cells = [list(map(_cell, row)) for row in rows]
+    return Grid(header, cells, align.ljust(len(header), "r"), limit, for_paper)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    return f"{value:,}" if isinstance(value, int) else str(value)
 
 
 def span(interval: Interval) -> str:

@@ -1,0 +1,1 @@
+"""A document in each format. In all of them, users' text stays text."""
