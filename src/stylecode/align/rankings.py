@@ -7,7 +7,7 @@ import numpy as np
 
 from stylecode.core.arrays import Floats, Mask
 from stylecode.core.codesets import CodeSets
-from stylecode.core.ranking import Ranking
+from stylecode.core.ranking import Candidates, Ranking
 from stylecode.core.result import Note
 from stylecode.core.scale import number
 from stylecode.errors import InputError, counted
@@ -29,7 +29,8 @@ def cut_all(
     notes: list[Note],
     allow_uncut: bool,
 ) -> Cuts:
-    kept, rankings, uncut, thresholds = list(sets), {}, set(), []
+    rankings: dict[str, Ranking] = {}
+    kept, uncut, thresholds = list(sets), set(), []
     for i, (own, coding, request) in enumerate(zip(sets, codings, requests, strict=True)):
         typed, top_k, name = request.value("threshold"), request.value("top_k"), coding.input.name
         if own.score is None:
@@ -38,7 +39,7 @@ def cut_all(
                     Note("unranked", 1, f"{name}: it has no scores, so all its codes count.")
                 )
             continue
-        rankings[own.name] = Ranking(own)
+        rankings[own.name] = Candidates(own, None)
         keep, sign = np.ones(len(own.keys), np.bool_), -1 if coding.lowest_is_best else 1
         if typed is not None:
             threshold = _on_scale(typed, sign * own.score)
