@@ -23,8 +23,8 @@ def _index() -> tuple[dict[str, list[int]], list[tuple[str, int]]]:
     """Which wordings have each stem, and each wording's code and length."""
     postings = defaultdict(list)
     wordings: list[tuple[str, int]] = []
-    for code, description in icd10cm.billable().items():
-        for wording in (description, *icd10cm.inclusion_terms(code)):
+    for code, description in icd10cm.bundled().billable().items():
+        for wording in (description, *icd10cm.bundled().inclusion_terms(code)):
             stems = _stems(wording) - {"unspeci"}
             for stem in stems:
                 postings[stem].append(len(wordings))
