@@ -1,6 +1,9 @@
 """YAML configs: found, read as plain text values, and validated. Nothing in one is ever run."""
 
 import os
+import re
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
@@ -8,18 +11,24 @@ import yaml
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
+    Field,
     ValidationError,
     ValidationInfo,
     create_model,
     model_validator,
 )
 
+from stylecode import outputs
 from stylecode.bundled import CONFIGS
 from stylecode.core.settings import OPTIONS, Option
 from stylecode.errors import InputError
 
-MAX_VALUES = 200_000
+MAX_BYTES = 4_000_000
+MAX_VALUES = 200_000  # with each alias written out, and a long text counting as several
+MAX_DEPTH = 50
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 class Model(BaseModel):
@@ -37,9 +46,29 @@ def _beside_config(path: Path, info: ValidationInfo) -> Path:
 File = Annotated[Path, AfterValidator(_beside_config)]
 
 
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def _by_input(typed: Any) -> Any:
+    """Values by input, which may also be typed as on the command line: pred=NAME."""
+    if isinstance(typed, dict):
+        return typed
+    by_input: dict[str, list[Any]] = {}
+    for each in _listed(typed):
+        own = re.fullmatch(r"(\w+)=(.+)", each) if isinstance(each, str) else None
+        key, value = own.groups() if own else ("", each)
+        by_input.setdefault(key.lower(), []).append(value)
+    return by_input
+
+
+Files = Annotated[list[File], BeforeValidator(_listed), Field(min_length=1)]  # one, or a list
+_Texts = Annotated[list[str], BeforeValidator(_listed)]
+
+
 def _yaml_type(option: Option) -> Any:
     if option.per_input:
-        return str | list[str] | dict[str, str | list[str]]
+        return Annotated[dict[str, _Texts], BeforeValidator(_by_input)]
     if "|" in option.takes:
         return Literal[*option.takes.split("|")]
     return {"": bool, "FILE": File}.get(option.takes, str)
@@ -52,7 +81,10 @@ class _Options(Model):
         """A key may be written as on the command line: top-k, or top_k."""
         if not isinstance(keys, dict):
             return keys
-        return {key.lstrip("-").replace("-", "_"): value for key, value in keys.items()}
+        renamed = {key.lstrip("-").replace("-", "_"): value for key, value in keys.items()}
+        if len(renamed) < len(keys):
+            raise ValueError("an option is given twice, in two spellings")
+        return renamed
 
 
 if TYPE_CHECKING:
@@ -81,9 +113,11 @@ def bundled(name: str | os.PathLike[str]) -> Path:
 
 
 def read(path: Path, model: type[_M]) -> _M:
+    """The config as a `model`. From here on, it and every file that it names count as inputs."""
     try:
-        root = yaml.compose(path.read_bytes(), yaml.BaseLoader)
-        return model.model_validate(_plain(root, path, [MAX_VALUES]), context=path.parent)
+        values = _plain(_composed(path), path, [MAX_VALUES])
+        outputs.protect(chain([path], _named_files(values, path.parent)))
+        return model.model_validate(values, context=path.parent)
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {str(error.strerror).lower()}.") from None
     except yaml.MarkedYAMLError as error:
@@ -97,18 +131,51 @@ def read(path: Path, model: type[_M]) -> _M:
         raise InputError(f"{path}: {_first_problem(error)}") from None
 
 
+def _composed(path: Path) -> Any:
+    """The file's tree of nodes, which is built only once a scan has found it within the limits."""
+    with path.open("rb") as file:
+        data = file.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path}: it has more than {MAX_BYTES:,} bytes, the limit for YAML.")
+    depth = values = 0
+    for event in yaml.parse(data, _LOADER):
+        values += isinstance(event, yaml.NodeEvent)
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_DEPTH:
+            raise RecursionError
+        if values > MAX_VALUES:
+            raise _too_many_values(path)
+    return yaml.compose(data, _LOADER)
+
+
+def _too_many_values(path: Path) -> InputError:
+    return InputError(f"{path}: it has more than {MAX_VALUES:,} values, the limit.")
+
+
+def _named_files(value: Any, folder: Path) -> Iterator[str]:
+    """Each text as a path, from the config's folder and from this one, so that none is missed."""
+    if isinstance(value, str):
+        path = os.path.expanduser(value) if "\0" not in value else ""  # noqa: PTH111
+        yield from (f"./{path}", os.path.normpath(folder / path), f"{folder / path}.yaml")
+    elif isinstance(value, list | dict):
+        items = value.items() if isinstance(value, dict) else enumerate(value)
+        for item in (item for key, item in items if key != "output"):
+            yield from _named_files(item, folder)
+
+
 def _plain(node: Any, path: Path, budget: list[int]) -> Any:
     """Scalars stay text, so 60.0 keeps its precision and "no" stays a word."""
     if node is None:
         raise InputError(f"{path}: it is empty.")
-    budget[0] -= 1
+    budget[0] -= 1 + len(node.value) // 100
     place = f"{path}, line {node.start_mark.line + 1}"
     if budget[0] < 0:
-        raise InputError(f"{path}: it has more than {MAX_VALUES:,} values, the limit.")
+        raise _too_many_values(path)
     if node.tag.rpartition(":")[2] not in ("str", "seq", "map", "int", "float"):
         raise InputError(f"{place}: a config holds plain values. Remove the tag.")
     if isinstance(node, yaml.ScalarNode):
-        return None if node.style is None and node.value in ("", "~", "null") else node.value
+        return None if not node.style and node.value in ("", "~", "null") else node.value
     if isinstance(node, yaml.SequenceNode):
         return [_plain(item, path, budget) for item in node.value]
     mapping: dict[str, Any] = {}
@@ -128,7 +195,9 @@ def _first_problem(error: ValidationError) -> str:
     """A misspelt key also leaves one missing, so it is told first. Else the deepest is."""
     problem = max(error.errors(), key=lambda e: (e["type"] == "extra_forbidden", len(e["loc"])))
     parts = [
-        f"[{p}]" if isinstance(p, int) else f".{p}" for p in problem["loc"] if "<" not in str(p)
+        f"[{p}]" if isinstance(p, int) else f".{p}"
+        for p in problem["loc"]
+        if p != "" and "<" not in str(p)
     ]
     messages = {
         "extra_forbidden": "no such key. Check its spelling",

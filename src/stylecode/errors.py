@@ -3,10 +3,16 @@
 import re
 from collections.abc import Iterable
 
-# An option in a message, with its value: in quotes, in capitals, "none", or after "INPUT=".
+# What is the user's own in a message: the file that it starts with, quoted text, and commands.
+_LEFT_ALONE = (
+    r"^(?!--[a-z-]+[ :])(?:(?![.:,] )[^'])*\.[A-Za-z]\w*(?=[:,] | \()"
+    r"""|(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`)"""
+)
+# A value after an option, if not in quotes: INPUT=x, COLUMN:x, capitals, "none" or a number.
+_VALUE = r"\w+[=:][^\s,]*[^\s,.]|[A-Z]+|none|\d+(?:\.\d+)?"
 _OPTION = re.compile(
-    r"(?<![\w'\"/-])--([a-z][a-z1-]*)"
-    r"(?: (?:'([^']*)'|((?:\w+=[^\s,]*[^\s,.]|[A-Z]+(?::[A-Z]+)?|none|\d+)(?!\w))))?"
+    rf"{_LEFT_ALONE}|(?<![^\s(])--(?P<name>[a-z][a-z1-]*)(?![\w/-]|\.\w)"
+    rf"(?: (?:'(?P<quoted>[^']*)'|(?P<bare>{_VALUE})(?!\w)))?"
 )
 
 
@@ -26,13 +32,16 @@ class InputError(ValueError):
 
 
 def _as_keyword(option: re.Match[str]) -> str:
-    name, value = option[1].replace("-", "_"), option[2] or option[3]
+    if option["name"] is None:
+        return option[0]
+    name, value = option["name"].replace("-", "_"), option["quoted"] or option["bare"]
     name = "names" if name == "name" else name
     if value is None:
         return f"`{name}`"
     if own := re.fullmatch(r"(\w+)=(.+)", value):
         return f"{name}={{{own[1]!r}: {own[2]!r}}}"
-    return f"{name}={value}" if re.fullmatch(r"[A-Z]+|\d+", value) else f"{name}={value!r}"
+    is_literal = re.fullmatch(r"[A-Z]+|[\d.]+", option["bare"] or "")
+    return f"{name}={value}" if is_literal else f"{name}={value!r}"
 
 
 def quoted(value: str) -> str:

@@ -2,10 +2,12 @@
 
 import gc
 import os
+from typing import Any
 
 import click
 
 from stylecode.cli import agreeing, auditing, experimenting, reporting, reproducing, scoring
+from stylecode.cli.faults import as_a_process, in_one_line
 from stylecode.version import VERSION
 
 COMMANDS = {
@@ -15,13 +17,21 @@ COMMANDS = {
 }
 
 
-class _InOrder(click.Group):
+class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with in_one_line():
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with in_one_line():
+            return super().invoke(ctx)
+
 
 @click.group(
-    cls=_InOrder,
+    cls=_Commands,
     commands=COMMANDS,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -29,7 +39,7 @@ class _InOrder(click.Group):
 def main() -> None:
     """Score clinical coders on the scale of human agreement, and split error from style.
 
-    Exit 0 on success, 1 when a gate or a claim fails, and 2 on bad input.
+    Exit 0 on success, 1 when a gate or a claim fails, and 2 on bad input or any other fault.
     """
 
 
@@ -39,6 +49,7 @@ def run() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(1_000_000)
     try:
-        main(prog_name="stylecode")
+        with as_a_process():
+            main(prog_name="stylecode")
     finally:
         gc.freeze()

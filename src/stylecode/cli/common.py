@@ -3,6 +3,7 @@
 import functools
 import math
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,7 +17,7 @@ from stylecode.core import scale
 from stylecode.core.result import Note, Result
 from stylecode.core.scale import percent
 from stylecode.errors import InputError
-from stylecode.render.formats import FORMATS, formatted, printable
+from stylecode.render.formats import FORMATS, as_workbook, formatted, printable
 
 Function = Callable[..., Any]
 _SUFFIXES = {".md": "markdown", ".tex": "latex", ".htm": "html", ".yml": "yaml", ".txt": "text"}
@@ -36,7 +37,8 @@ class Gate:
 class Outcome:
     result: Result
     gates: list[Gate] = field(default_factory=list)
-    files: dict[str, str | bytes] = field(default_factory=dict)  # further outputs, by path
+    # Further outputs by path: text, bytes, or an Arrow table to write as the path's name implies.
+    files: dict[str, Any] = field(default_factory=dict)
 
 
 def at_least(what: str, value: float | None, typed: str | None) -> list[Gate]:
@@ -63,6 +65,20 @@ def _gate(passed: bool, what: str, value: float | None, rule: str) -> Gate:
     return Gate(passed, f"Gate {'passed' if passed else 'failed'}: {what} is {figure}, and {rule}.")
 
 
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """An option that takes one value refuses a second, where click would keep the last."""
+        *_, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            if (
+                times > 1
+                and isinstance(option, click.Option)
+                and not (option.multiple or option.is_flag)
+            ):
+                raise InputError(f"{option.opts[-1]} takes one value, and is given {times} times.")
+        return super().parse_args(ctx, args)
+
+
 def command(
     more_formats: Mapping[str, Callable[[Any], str]] = {},
     default: str = "text",
@@ -73,49 +89,94 @@ def command(
 
     With `own_output`, the function has a use of its own for -o, and its result goes to stdout.
     """
-    formats = [*FORMATS, *more_formats]
+    writers: dict[str, Callable[[Any], str]] = {
+        name: functools.partial(formatted, format=name) for name in FORMATS
+    }
+    writers |= more_formats
+    formats = list(writers)
 
     def decorate(function: Function) -> click.Command:
         @functools.wraps(function)
         def run(format: str | None, **arguments: Any) -> None:
             target = None if own_output else arguments.pop("target")
             target = None if target == "-" else target
-            suffix = Path(target or "").suffix.lower()
-            implied = _SUFFIXES.get(suffix, suffix[1:])
-            format = format or (implied if implied in formats else default)
-            try:
-                if target and suffix in (".xlsx", ".xls", ".pdf", ".docx", ".parquet"):
-                    raise InputError(f"{target}: the formats are {', '.join(formats)}.")
-                _check_outputs(list(_paths(READ)))
-                with shown_progress():
-                    found = function(**{k: v for k, v in arguments.items() if _is_given(v)})
-                outcome = found if isinstance(found, Outcome) else Outcome(found)
-                _check_outputs([each.name for each in outcome.result.inputs])
-                notes = (Note("gate", int(not g.passed), g.message) for g in outcome.gates)
-                result = outcome.result.noting(*notes)
-                text = more_formats.get(format, functools.partial(formatted, format=format))(result)
-                for path, content in (outcome.files | ({target: text} if target else {})).items():
-                    outputs.write(path, content)
-            except InputError as error:
-                click.echo(f"Error: {printable(error.message)}", err=True)
-                sys.exit(2)
-            if not target:
-                click.echo(text.encode(errors="replace"), nl=False)
-            for gate in (gate for gate in outcome.gates if not gate.passed):
-                click.echo(printable(gate.message), err=True)
-            sys.exit(0 if all(gate.passed for gate in outcome.gates) else 1)
+            format = _format(format, target, formats) or default
+            _check_streams(needs_output=target is None)
+            outcome = _work(function, arguments)
+            _deliver(outcome, as_workbook if format == "xlsx" else writers[format], target)
 
-        made: click.Command = click.command(**settings)(run)
+        made: click.Command = click.command(cls=_Command, **settings)(run)
         about = f"By default {default}" + (
             "." if own_output else ", or what the name after -o implies."
         )
         made.params.append(click.Option(["--format"], type=click.Choice(formats), help=about))
         if not own_output:
-            about = "Write the result to this file."
+            about = "Write the result to this file. A name that ends in .xlsx gets a workbook."
             made.params.append(click.Option(["-o", "--output", "target"], type=WRITTEN, help=about))
         return made
 
     return decorate
+
+
+def _format(chosen: str | None, target: str | None, formats: list[str]) -> str | None:
+    """The format that was chosen, or else the one that the output's name implies."""
+    if target and outputs.is_workbook(target):
+        if chosen:
+            raise InputError(f"{target}: that is a workbook's name. Drop --format, or rename it.")
+        return "xlsx"
+    suffix = Path(target or "").suffix.lower()
+    implied = _SUFFIXES.get(suffix, suffix[1:])
+    return chosen or (implied if implied in formats else None)
+
+
+def _check_streams(needs_output: bool) -> None:
+    if sys.stdin is None and "-" in _paths(READ):
+        raise InputError("Standard input is closed. Name a file in place of '-'.")
+    if sys.stdout is None and needs_output:
+        raise InputError("Standard output is closed, so the result has nowhere to go.")
+
+
+def _work(function: Function, arguments: Mapping[str, Any]) -> Outcome:
+    targets = (path for path in _paths(WRITTEN) if path != "-")
+    with outputs.reserving(targets, _paths(READ)), shown_progress():
+        found = function(**{name: value for name, value in arguments.items() if _is_given(value)})
+        outcome = found if isinstance(found, Outcome) else Outcome(found)
+        outputs.protect(each.name for each in outcome.result.inputs)
+    return outcome
+
+
+def _deliver(outcome: Outcome, render: Callable[[Any], str | bytes], target: str | None) -> None:
+    """Write the result whichever way the gates went, and exit."""
+    notes = (Note("gate", int(not gate.passed), gate.message) for gate in outcome.gates)
+    with shown_progress():
+        content = render(outcome.result.noting(*notes))
+        wanted = outcome.files | ({target: content} if target else {})
+        files = {path: _as_bytes(each, path) for path, each in wanted.items()}
+    for path, data in files.items():
+        outputs.write(path, data)
+    if target is None:
+        with outputs.writing("Standard output"):
+            unwritten = memoryview(_as_bytes(content, "/dev/stdout"))
+            while unwritten:  # an unbuffered stream may take only a part
+                unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]
+            sys.stdout.buffer.flush()
+    failed = [gate for gate in outcome.gates if not gate.passed]
+    for gate in failed:
+        click.echo(printable(gate.message), err=True)
+    sys.exit(1 if failed else 0)
+
+
+def _as_bytes(content: Any, path: str) -> bytes:
+    """Whatever its format, no text that may reach a terminal holds a control character."""
+    if not isinstance(content, str | bytes):
+        from stylecode.render import bulk
+
+        content = (bulk.as_workbook if outputs.is_workbook(path) else bulk.as_csv)(content)
+    if isinstance(content, bytes):
+        if outputs.is_workbook(path) or not outputs.is_stream(path):
+            return content
+        content = content.decode()
+    return printable(content, lines=True).encode()
 
 
 def _is_given(value: object) -> bool:
@@ -129,9 +190,3 @@ def _paths(kind: click.Path) -> Iterator[str]:
             value = context.params.get(parameter.name or "")
             paths = value if isinstance(value, tuple) else [value]
             yield from (path for path in paths if path is not None)
-
-
-def _check_outputs(used: list[str]) -> None:
-    for path in (path for path in _paths(WRITTEN) if path != "-"):
-        outputs.refuse_inputs(path, used)
-        used = [*used, path]

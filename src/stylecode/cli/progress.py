@@ -10,7 +10,7 @@ from stylecode import progress
 
 @contextmanager
 def shown_progress() -> Iterator[None]:
-    if not sys.stderr.isatty():
+    if not (sys.stderr and sys.stderr.isatty()):
         yield
         return
     latest: list[tuple[str, int, int | None]] = [("Starting", 0, None)]

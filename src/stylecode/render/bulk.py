@@ -1,4 +1,4 @@
-"""Long tables as CSV: the detail of a score, and worksheets."""
+"""Long tables: the detail of a score, and worksheets."""
 
 import io
 from collections.abc import Callable
@@ -35,3 +35,11 @@ def as_csv(
     options = pyarrow.csv.WriteOptions(include_header=False)
     pyarrow.csv.write_csv(pa.table(columns, table.column_names), sink, options)
     return sink.getvalue()
+
+
+def as_workbook(table: pa.Table) -> bytes:
+    from stylecode.render.writers import workbook
+
+    batches = table.to_batches(10_000)
+    rows = (row for b in batches for row in zip(*(c.to_pylist() for c in b.columns), strict=True))
+    return workbook.write_table(table.column_names, rows, len(table))

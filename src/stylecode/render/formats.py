@@ -12,7 +12,7 @@ from stylecode.render.views import view
 from stylecode.render.writers import latex, markdown, text
 from stylecode.render.writers.text import printable
 
-__all__ = ["FORMATS", "FORMULA", "footer", "formatted", "printable", "sources", "with_header"]
+__all__ = ["FORMATS", "FORMULA", "as_workbook", "footer", "formatted", "printable", "sources"]
 
 FORMATS = ("text", "json", "csv", "markdown", "latex")
 FORMULA = r"^ *[-=+@\t\r]"  # in CSV, an apostrophe goes before what a spreadsheet would run
@@ -39,6 +39,13 @@ def formatted(result: Result, format: str = "text") -> str:
     return write(view(result), footer(result))
 
 
+def as_workbook(result: Result) -> bytes:
+    from stylecode.render.writers import workbook
+
+    rows = [row | {"signature": result.signature} for row in result.rows() or [{}]]
+    return workbook.write(view(result), footer(result), _with_header(rows))
+
+
 def sources(result: Result) -> Iterator[str]:
     for each in result.inputs:
         if each.code_columns:
@@ -52,7 +59,7 @@ def footer(result: Result) -> list[str]:
     return [*_told(result), *_basis(result)]
 
 
-def with_header(rows: list[Row]) -> list[list[object]]:
+def _with_header(rows: list[Row]) -> list[list[object]]:
     """Records as lists under a header, which has every key that any of them has."""
     header = list(dict.fromkeys(key for row in rows for key in row))
     return [[*header], *([row.get(key) for key in header] for row in rows)]
@@ -77,6 +84,6 @@ def _csv(result: Result) -> str:
     lines = io.StringIO()
     csv.writer(lines, lineterminator="\n").writerows(
         [f"'{cell}" if isinstance(cell, str) and re.match(FORMULA, cell) else cell for cell in row]
-        for row in with_header([row | basis for row in result.rows()] or [basis])
+        for row in _with_header([row | basis for row in result.rows()] or [basis])
     )
     return printable(lines.getvalue(), lines=True)

@@ -119,7 +119,7 @@ def load(name: str | os.PathLike[str]) -> tuple[Config, list[Path]]:
             try:
                 found = config.find(included, path.parent)
             except InputError as error:
-                raise InputError(f"{path}: include: {error}") from None
+                raise InputError(f"{path}: include: {error.message}") from None
             merged = _merged(merged, read(found))
         return _merged(merged, own.model_dump(exclude_unset=True, exclude={"include"}))
 
