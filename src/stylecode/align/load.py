@@ -2,23 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
-from stylecode import progress
-from stylecode.align import attributes, rankings
-from stylecode.align.coverage import Scope, cover
-from stylecode.align.sets import levelled, limited, packed
-from stylecode.align.vocabulary import pin_versions, resolve
-from stylecode.core.arrays import in_parallel
+from stylecode.align import attributes, naming, rankings, tuning
+from stylecode.align.aligned import TRAIN, Aligned, align
+from stylecode.align.coverage import Scope
+from stylecode.align.tuning import Tune
+from stylecode.core.arrays import Ints
 from stylecode.core.codes import undotted
-from stylecode.core.codesets import CodeSets
 from stylecode.core.result import Note, Result
 from stylecode.core.settings import Settings, Source, digest
 from stylecode.core.study import Study
 from stylecode.errors import InputError, counted
 from stylecode.read import lists
-from stylecode.read.coding import read_all
-from stylecode.read.request import Coding, Request
+from stylecode.read.arrays import Labels, Numbering
+from stylecode.read.request import Request
 
 
 def against_gold(
@@ -30,16 +27,25 @@ def against_gold(
     names: Sequence[str] = (),
     by: Sequence[str] = (),
     uncut: bool = False,
+    runs: bool = False,
+    labels: Labels = None,
+    tune: Tune = None,
+    train: Source = None,
 ) -> Study:
     """Systems, and further human codings, on gold's encounters.
 
-    `names` are the systems'. `by` are columns of gold to keep as attributes. With `uncut`, a
-    ranking needs no cut-off.
+    `names` are the systems'. With `runs`, systems of one name are runs of one system. `by` are
+    columns of gold to keep as attributes. With `uncut`, a ranking needs no cut-off. `labels` are
+    the codes of arrays' columns. `tune` is a development set's gold and predictions, or one such
+    pair for each system. `train` is the training set's gold.
     """
-    if names and (len(set(names)) != len(names) or len(names) != len(preds)):
-        raise InputError(f"Give {len(preds)} different names, one for each system.")
+    settings = settings or Settings()
+    naming.check(names, len(preds), runs)
+    development = tuning.pairs(tune, len(preds), settings)
     sources = [("gold", gold), *(("pred", p) for p in preds), *(("second", s) for s in seconds)]
-    return _study(sources, settings or Settings(), "gold", names, by, uncut=uncut)
+    sources += [] if train is None else [(TRAIN, train)]
+    requests = _requests(sources, settings, [source for pair in development for source in pair])
+    return _study(requests, "gold", Numbering(labels), by, names, development, uncut)
 
 
 def between_coders(
@@ -54,75 +60,59 @@ def between_coders(
     if not codings:
         raise InputError("Give at least one coding.")
     roles = [chr(ord("a") + i) if i < 26 else str(i + 1) for i in range(len(codings))]
-    sources = list(zip(roles, codings, strict=True))
-    return _study(sources, settings or Settings(), scope, (), by, by_coder=by_coder)
+    requests = _requests(list(zip(roles, codings, strict=True)), settings or Settings())
+    requests[0] = replace(requests[0], by_coder=by_coder)
+    return _study(requests, scope, Numbering(None), by)
 
 
 def _study(
-    sources: Sequence[tuple[str, Source]],
-    settings: Settings,
+    requests: Sequence[Request],
     scope: Scope,
-    system_names: Sequence[str],
+    numbering: Numbering,
     by: Sequence[str],
-    *,
-    by_coder: bool = False,
+    names: Sequence[str] = (),
+    development: Sequence[tuple[Source, Source]] = (),
     uncut: bool = False,
 ) -> Study:
-    progress.step(f"Reading {counted(len(sources), 'input')}")
-    requests = _requests(sources, settings)
-    wanted = attributes.columns(by, settings)
-    requests[0] = replace(requests[0], attributes=wanted, by_coder=by_coder)
-    found = read_all(requests)
-    codings = [coding for own in found for coding in own]
-    requests = [request for request, own in zip(requests, found, strict=True) for _ in own]
-
-    progress.step("Matching encounters and codes")
+    settings = requests[0].settings
     listed = None if settings.encounters is None else lists.read_encounters(settings.encounters)
-    coverage = cover(codings, scope, listed, settings.strict, settings.shared)
-    codings = pin_versions(codings, coverage.places, len(coverage.ids))
-    vocabulary = resolve(codings, scope == "gold", whole_codes=settings.level == "code")
-    notes = [*coverage.notes, *(note for c in codings for note in c.notes), *vocabulary.notes]
-    names = _names(codings, system_names)
-
-    def pack(i: int) -> tuple[CodeSets, list[Note]]:
-        where = coverage.ids, coverage.places[i], coverage.seen[i]
-        return packed(codings[i], names[i], *where, vocabulary, i)
-
-    sets = []
-    for own, told in in_parallel(pack, range(len(codings))):
-        sets.append(own)
-        notes += told
     allowed = None if settings.codes is None else lists.read_code_list(settings.codes)
-    if allowed is not None:
-        sets = limited(sets, allowed, vocabulary, settings.level, notes)
-    if settings.level != "code":
-        sets = levelled(sets, settings.level, notes)
-    cuts = rankings.cut_all(sets, codings, requests, notes, uncut)
+    first = replace(requests[0], attributes=attributes.columns(by, settings))
+    tested = numbering.of([first, *(each for each in requests[1:] if each.role != TRAIN)])
+    trained = numbering.of([each for each in requests if each.role == TRAIN])
+    aligned = align([*tested, *trained], scope, listed, allowed, names)
 
-    signature = settings.signature(
+    notes = [*aligned.notes, *rankings.unused_cutoffs(aligned.parts, bool(development))]
+    tuned = tuning.thresholds(development, requests, aligned, numbering, allowed, notes)
+    numbering.require_labels_used()
+    parts, left_uncut = rankings.cut_all(aligned.parts, tuned, uncut, notes)
+    training = _training(aligned, notes)
+
+    signature = replace(settings, threshold=None).signature(
         codes=digest(c if c < "A" else undotted(c) for c in allowed) if allowed else "all",
         encounters="shared" if settings.shared else scope,
         listed=None if listed is None else digest(listed.to_pylist()),
-        threshold=cuts.threshold,
+        threshold=rankings.signed_thresholds(parts),
     )
-    of_system = [request.is_system for request in requests]
+    inputs = tuple(part.coding.input for part in (*parts, aligned.training) if part)
+    systems = {p.sets.name: p for p in parts if p.request.is_system}
     study = Study(
-        humans={
-            s.name: s for s, is_system in zip(cuts.sets, of_system, strict=True) if not is_system
-        },
-        systems={s.name: s for s, is_system in zip(cuts.sets, of_system, strict=True) if is_system},
+        humans={part.sets.name: part.sets for part in parts if not part.request.is_system},
+        systems={name: part.sets for name, part in systems.items()},
         settings=settings,
-        basis=Result(inputs=tuple(c.input for c in codings), notes=tuple(notes)).signed(
-            **signature
-        ),
-        rankings=cuts.rankings,
-        uncut=cuts.uncut,
+        basis=Result(inputs=inputs, notes=tuple(notes)).signed(**signature),
+        rankings={name: part.ranking for name, part in systems.items() if part.ranking},
+        uncut=left_uncut,
+        runs=aligned.runs,
+        training=training,
     )
-    return attributes.attached(study, codings, coverage.places, by)
+    return attributes.attached(study, [p.coding for p in parts], [p.place for p in parts], by)
 
 
-def _requests(sources: Sequence[tuple[str, Source]], settings: Settings) -> list[Request]:
-    everything = [*(source for _, source in sources), settings.codes, settings.encounters]
+def _requests(
+    sources: Sequence[tuple[str, Source]], settings: Settings, others: Sequence[Source] = ()
+) -> list[Request]:
+    everything = [*(source for _, source in sources), *others, settings.codes, settings.encounters]
     if sum(isinstance(source, str) and source == "-" for source in everything) > 1:
         raise InputError("Standard input can stand for one file only. Save the other to a file.")
     roles = [role for role, _ in sources]
@@ -137,27 +127,16 @@ def _requests(sources: Sequence[tuple[str, Source]], settings: Settings) -> list
     ]
 
 
-def _names(codings: Sequence[Coding], system_names: Sequence[str]) -> list[str]:
-    given, names = iter(system_names), _short_names(codings)
-    return [
-        next(given, name) if coding.input.role == "pred" else name
-        for coding, name in zip(codings, names, strict=True)
-    ]
-
-
-def _short_names(codings: Sequence[Coding]) -> list[str]:
-    """The shortest kind of name that tells the inputs apart."""
-    inputs = [coding.input for coding in codings]
-    stems = [Path(each.name.removesuffix(".gz")).stem for each in inputs]
-    kinds = [
-        [
-            each.name if "(sheet" in each.name else stem
-            for each, stem in zip(inputs, stems, strict=True)
-        ],
-        [f"{Path(each.name).parent.name}/{stem}" for each, stem in zip(inputs, stems, strict=True)],
-        [each.name for each in inputs],
-        [each.code_columns[0] for each in inputs],
-        [each.role for each in inputs],
-    ]
-    numbered = [f"{stem} ({i})" for i, stem in enumerate(stems, 1)]
-    return next((names for names in kinds if len(set(names)) == len(names)), numbered)
+def _training(aligned: Aligned, notes: list[Note]) -> Ints | None:
+    """For each code, the number of training encounters that have it."""
+    if aligned.training is None:
+        return None
+    train, gold = aligned.training.sets, aligned.parts[0].sets
+    if len(gold.keys) and not train.frequencies[gold.code].any():
+        raise InputError(
+            f"{train.name}: none of gold's codes is in it. Give --train the training set's codes."
+        )
+    if count := tuning.copied(gold, train):
+        message = f"{train.name}: it holds {counted(count, 'encounter')} of the test set."
+        notes.append(Note("trained_on_test", count, message))
+    return train.frequencies

@@ -1,83 +1,101 @@
 """Rankings to sets. Cut-offs apply to systems only, after the code list and the level."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-import numpy as np
-
-from stylecode.core.arrays import Floats, Mask
-from stylecode.core.codesets import CodeSets
-from stylecode.core.ranking import Candidates, Ranking
+from stylecode.align.aligned import Part
 from stylecode.core.result import Note
 from stylecode.core.scale import number
 from stylecode.errors import InputError, counted
-from stylecode.read.request import Coding, Request
+from stylecode.read.request import Coding
 
-
-@dataclass(frozen=True)
-class Cuts:
-    sets: list[CodeSets]
-    rankings: dict[str, Ranking]
-    uncut: frozenset[str]
-    threshold: str | None  # for the signature: the thresholds, on the scores' own scales
+CUTOFFS = "threshold", "top_k"
 
 
 def cut_all(
-    sets: Sequence[CodeSets],
-    codings: Sequence[Coding],
-    requests: Sequence[Request],
-    notes: list[Note],
-    allow_uncut: bool,
-) -> Cuts:
-    rankings: dict[str, Ranking] = {}
-    kept, uncut, thresholds = list(sets), set(), []
-    for i, (own, coding, request) in enumerate(zip(sets, codings, requests, strict=True)):
-        typed, top_k, name = request.value("threshold"), request.value("top_k"), coding.input.name
-        if own.score is None:
-            if request.is_system and (typed or top_k):
-                notes.append(
-                    Note("unranked", 1, f"{name}: it has no scores, so all its codes count.")
-                )
+    parts: Sequence[Part], tuned: Mapping[str, float], allow_uncut: bool, notes: list[Note]
+) -> tuple[list[Part], frozenset[str]]:
+    """The parts with the codes that pass their cut-offs, and the names of rankings without one."""
+    done, uncut = list(parts), set()
+    for i, part in enumerate(parts):
+        if part.ranking is None:
             continue
-        rankings[own.name] = Candidates(own, None)
-        keep, sign = np.ones(len(own.keys), np.bool_), -1 if coding.lowest_is_best else 1
-        if typed is not None:
-            threshold = _on_scale(typed, sign * own.score)
-            keep &= own.score >= sign * threshold
-            thresholds.append(f"{threshold:g}")
-        if top_k is not None:
-            keep &= _best(own, own.score, int(top_k))
-        if typed is None and top_k is None:
-            if not allow_uncut:
-                raise InputError(
-                    f"{name}: it has a score beside each code, so it is a ranking, not a set. "
-                    "Choose the codes with --threshold SCORE or --top-k N, or keep all with "
-                    "--score-column none."
-                )
-            uncut.add(own.name)
-        kept[i] = own.where(keep)
-        if dropped := int((~keep).sum()):
-            message = f"{name}: {counted(dropped, 'candidate')} under the cut-off left out."
-            notes.append(Note("below_cutoff", dropped, message))
-    if not rankings and {"threshold", "top_k"} & set(requests[0].settings.given()):
+        typed, top_k = map(part.request.value, CUTOFFS)
+        threshold = tuned.get(part.sets.name) if typed is None else _on_scale(typed, part.coding)
+        if threshold is None and top_k is None:
+            if not (allow_uncut and part.request.is_system):
+                raise _no_cutoff(part)
+            uncut.add(part.sets.name)
+            continue
+        least = -threshold if threshold and part.coding.lowest_is_best else threshold
+        kept = part.ranking.cut(least, None if top_k is None else int(top_k))
+        notes += _left_out(part.coding.input.name, part.ranking.size, len(kept.keys))
+        done[i] = replace(part, sets=kept, ranking=replace(part.ranking, threshold=threshold))
+    return done, frozenset(uncut)
+
+
+def _left_out(name: str, candidates: int, kept: int) -> list[Note]:
+    fact = f"{counted(candidates - kept, 'candidate')} under the cut-off left out"
+    fact = fact if kept else "no score passes the cut-off, so it has no codes"
+    return [Note("below_cutoff", candidates - kept, f"{name}: {fact}.")] * (kept < candidates)
+
+
+def _no_cutoff(part: Part) -> InputError:
+    name, request = part.coding.input.name, part.request
+    if request.settings.ranked:
+        return InputError(f"{name}: --ranked makes it a ranking, not a set. Add --top-k N.")
+    keep_all = f", or keep all with --score-column {request.prefix}none"
+    return InputError(
+        f"{name}: it has a score beside each code, so it is a ranking, not a set. Choose the codes "
+        f"with --threshold SCORE or --top-k N{keep_all if part.coding.matrix is None else ''}."
+    )
+
+
+def unused_cutoffs(parts: Sequence[Part], is_tuned: bool) -> list[Note]:
+    """Tell of each cut-off that has no ranking to cut."""
+    settings, notes = parts[0].request.settings, []
+    if (is_tuned or {*CUTOFFS} & {*settings.given()}) and not any(part.ranking for part in parts):
         raise InputError(
-            "--threshold and --top-k need a score beside each code, and no input has one. "
-            "Choose that column with --score-column, or drop the option."
+            f"{'--tune needs' if is_tuned else '--threshold and --top-k need'} a score beside each "
+            "code, and no input has one. Choose that column with --score-column, or drop the "
+            "option."
         )
-    return Cuts(kept, rankings, frozenset(uncut), ",".join(dict.fromkeys(thresholds)) or None)
+    named = {key for name in CUTOFFS for key in settings.by_input(name)}
+    for part in (part for part in parts if part.ranking is None):
+        request = part.request
+        is_meant = request.is_system and (is_tuned or "" in named)
+        if is_meant or named & {request.role, str(request.position)}:
+            message = f"{part.coding.input.name}: it has no scores, so all its codes count."
+            notes.append(Note("unranked", 1, message))
+    return notes
 
 
-def _on_scale(typed: str, scores: Floats) -> float:
-    """A threshold on the scores' own scale: 50 is 0.5 for fractions, and 50% is 50 for points."""
+def signed_thresholds(parts: Sequence[Part]) -> str | None:
+    """The rankings' thresholds in full: by their inputs' positions, unless all have the same."""
+    thresholds = {part.request.position: part.ranking.threshold for part in parts if part.ranking}
+    texts = {at: shown(value) for at, value in thresholds.items() if value is not None}
+    if len(set(thresholds.values())) == 1:
+        return next(iter(texts.values()), None)
+    return ",".join(f"{at}={text}" for at, text in texts.items()) or None
+
+
+def shown(threshold: float) -> str:
+    return repr(threshold + 0.0).removesuffix(".0")
+
+
+def _on_scale(typed: str, coding: Coding) -> float:
+    """A threshold on the scale of the input's scores.
+
+    50% is 0.5, unless the scores are points out of 100. A bare 50 is 0.5 for probabilities.
+    """
     value, is_percent = number(typed), "%" in typed
-    are_fractions = scores.min(initial=0) >= 0 and scores.max(initial=0) <= 1
-    return round(value / 100, 15) if are_fractions and (is_percent or value > 1) else value
-
-
-def _best(candidates: CodeSets, scores: Floats, k: int) -> Mask:
-    """Each encounter's k best. A tie goes to the code that sorts first."""
-    encounter = candidates.encounter
-    best = np.zeros(len(scores), np.bool_)
-    rank = np.arange(len(scores)) - np.searchsorted(encounter, encounter)
-    best[np.lexsort((-scores, encounter))[rank < k]] = True
-    return best
+    if not is_percent and not 1 < value <= 100:
+        return value
+    parts = [part for part in (*(coding.matrix or ()), coding.score) if part is not None]
+    least = min((float(part.min()) for part in parts if part.size), default=0)
+    most = max((float(part.max()) for part in parts if part.size), default=0)
+    if is_percent:
+        is_share = not (least >= 0 and 2 <= most <= 100)
+    else:  # rounding can leave a probability just over 1; ranks that are all 1 are none
+        is_share = least >= 0 and most < 1.001 and not (coding.lowest_is_best and least == 1)
+    return round(value / 100, 15) if is_share else value

@@ -72,7 +72,7 @@ class Matrix(Ranking):
         groups = in_groups(self._encounters, len(self.code_of)) if self.size else []
         return arrays.in_parallel(on, groups)
 
-    def sorted_parts(self, work: Callable[[Floats], _T]) -> list[_T]:
+    def _sorted_parts(self, work: Callable[[Floats], _T]) -> list[_T]:
         encounters, columns = self._encounters, np.arange(len(self.codes))
 
         def on(part: tuple[Ints, Ints]) -> _T:

@@ -10,6 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from threading import Lock
 from typing import Self, TypeVar
 
 import numpy as np
@@ -85,7 +86,7 @@ class Ranking(ABC):
         """Do some work on each block of the encounters that have candidates."""
 
     @abstractmethod
-    def sorted_parts(self, work: Callable[[Floats], _T]) -> list[_T]:
+    def _sorted_parts(self, work: Callable[[Floats], _T]) -> list[_T]:
         """Do some work on all the scores, a sorted part at a time."""
 
     @abstractmethod
@@ -111,6 +112,22 @@ class Ranking(ABC):
 
         self._blocks(fill)
         return ranks, scores
+
+    def total(self, count: Callable[[Floats], Ints]) -> Ints:
+        """The sum of some counts, which are taken in one sorted part of the scores at a time."""
+        sums, lock = count(np.zeros(0, np.float32)), Lock()
+
+        def add(ordered: Floats) -> None:
+            counts = count(ordered)
+            with lock:
+                sums[...] += counts
+
+        self._sorted_parts(add)
+        return sums
+
+    def as_typed(self, score: float) -> float:
+        """One of its scores with the fewest digits that tell it from every other."""
+        return float(str(np.result_type(*self._types()).type(score)))
 
     def cut(self, threshold: float | None, top_k: int | None) -> CodeSets:
         """The codes that pass both cut-offs."""
@@ -195,7 +212,7 @@ class Candidates(Ranking):
         ]
         return arrays.in_parallel(on, groups)
 
-    def sorted_parts(self, work: Callable[[Floats], _T]) -> list[_T]:
+    def _sorted_parts(self, work: Callable[[Floats], _T]) -> list[_T]:
         parts = np.split(self._scores, range(CELLS, self.size, CELLS))
         return arrays.in_parallel(lambda part: work(np.sort(part)), parts)
 

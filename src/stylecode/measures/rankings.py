@@ -77,7 +77,7 @@ class Ranks:
         cells *= len(self.gold)
         if not 0 < len(scores) < cells:
             return None
-        wins = sum(self.ranking.sorted_parts(lambda ordered: _wins(ordered, scores)))
+        wins = self.ranking.total(lambda ordered: _half_wins(ordered, scores))
         return _auc(wins, scores, cells, cells - self.ranking.size)
 
     @cached_property
@@ -165,7 +165,7 @@ class Ranks:
         def aucs(columns: Ints, ordered: Floats) -> list[float]:
             spans = zip((ends - sizes)[columns].tolist(), ends[columns].tolist(), strict=True)
             return [
-                _auc(_wins(column, own), own, cells, cells - len(column))
+                _auc(_half_wins(column, own), own, cells, cells - len(column))
                 for column, own in zip(ordered, (scores[a:b] for a, b in spans), strict=True)
             ]
 
@@ -173,15 +173,15 @@ class Ranks:
         return np.array([auc for group in matrix.sorted_columns(has_both, aucs) for auc in group])
 
 
-def _wins(ordered: Floats, scores: Floats) -> float:
-    """How often one of these scores beats one of the sorted scores, a tie counting half."""
+def _half_wins(ordered: Floats, scores: Floats) -> Ints:
+    """For each of these scores, 2 for every sorted score that it beats, and 1 for every tie."""
     scores = scores.astype(ordered.dtype)
-    return int((ordered.searchsorted(scores) + ordered.searchsorted(scores, "right")).sum()) / 2
+    return ordered.searchsorted(scores) + ordered.searchsorted(scores, "right")
 
 
-def _auc(wins: float, scores: Floats, cells: int, skipped: int) -> float:
+def _auc(half_wins: Ints, scores: Floats, cells: int, skipped: int) -> float:
     """From the gold scores' wins against all scores, themselves included, but the skipped cells."""
-    count = len(scores)
+    count, wins = len(scores), int(half_wins.sum()) / 2
     if skipped:
         wins += skipped * (count - int(np.count_nonzero(scores == -np.inf)) / 2)
     return (wins - count**2 / 2) / (count * (cells - count))
