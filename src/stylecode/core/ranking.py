@@ -153,7 +153,10 @@ class Candidates(Ranking):
     """Scores for some codes of each encounter. A code that is not listed is never retrieved."""
 
     def select(self, chosen: Mask) -> Self:
-        return replace(self, sets=codesets.select(chosen, self.sets)[0])
+        if chosen.all():
+            return self
+        kept = self.sets.where(np.repeat(chosen, self.sets.sizes))
+        return replace(self, sets=codesets.select(chosen, kept)[0])
 
     @property
     def size(self) -> int:
