@@ -72,19 +72,26 @@ class Matrix(Ranking):
         groups = in_groups(self._encounters, len(self.code_of)) if self.size else []
         return arrays.in_parallel(on, groups)
 
-    def _sorted_parts(self, work: Callable[[Floats], _T]) -> list[_T]:
+    def _tiles(self, work: Callable[[Block], _T]) -> list[_T]:
         encounters, columns = self._encounters, np.arange(len(self.codes))
 
         def on(part: tuple[Ints, Ints]) -> _T:
-            scores = self._read(*part).ravel("K")
-            scores.sort()
-            return work(scores)
+            scores = self._read(*part)
+            return work(Block(part[0], scores, np.broadcast_to(self.codes[part[1]], scores.shape)))
 
         if self._whole is None:
             parts = [(encounters, group) for group in in_groups(columns, len(encounters))]
         else:
             parts = [(group, columns) for group in in_groups(encounters, len(self.code_of))]
         return arrays.in_parallel(on, parts if self.size else [])
+
+    def _sorted_parts(self, work: Callable[[Floats], _T]) -> list[_T]:
+        def on(tile: Block) -> _T:
+            scores = tile.scores.ravel("K")
+            scores.sort()
+            return work(scores)
+
+        return self._tiles(on)
 
     def _columns(self, gold: CodeSets) -> Ints:
         return self.column_of[gold.code]

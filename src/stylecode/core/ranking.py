@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from threading import Lock
-from typing import Self, TypeVar
+from typing import Literal, Self, TypeVar
 
 import numpy as np
 
@@ -85,6 +85,10 @@ class Ranking(ABC):
     def _blocks(self, work: Callable[[Block], _T]) -> list[_T]:
         """Do some work on each block of the encounters that have candidates."""
 
+    def _tiles(self, work: Callable[[Block], _T]) -> list[_T]:
+        """As `_blocks`, for work that needs no whole rows."""
+        return self._blocks(work)
+
     @abstractmethod
     def _sorted_parts(self, work: Callable[[Floats], _T]) -> list[_T]:
         """Do some work on all the scores, a sorted part at a time."""
@@ -140,12 +144,13 @@ class Ranking(ABC):
             keep = block.scores >= least
             if top_k is not None:
                 keep &= block.best(top_k)
-            rows, columns = np.divmod(np.flatnonzero(keep), keep.shape[1])
+            layout: Literal["C", "F"] = "C" if keep.flags.c_contiguous else "F"
+            rows, columns = np.unravel_index(np.flatnonzero(keep.ravel(layout)), keep.shape, layout)
             found = block.encounters[rows], block.codes[rows, columns]
             return codesets.pack(self.sets.ids, self.sets.codes, *found)
 
-        kept = np.concatenate([self.sets.keys[:0], *self._blocks(keys)])
-        return self.sets.having(kept).in_order()
+        kept = self._tiles(keys) if top_k is None else self._blocks(keys)
+        return self.sets.having(np.concatenate([self.sets.keys[:0], *kept])).in_order()
 
 
 @dataclass(frozen=True, eq=False)
