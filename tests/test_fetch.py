@@ -81,11 +81,17 @@ def test_a_bad_download_leaves_nothing(mirror, damage, words):
     assert not Path("aci").exists()
 
 
-def test_the_real_files_match_their_hashes(mirror, reference):
+def test_the_real_files_match_their_hashes_and_join(mirror, reference):
+    """Only ACI-Y's train file is a stand-in."""
     real = [*reference.glob("aci-bench/*.csv")]
     real += [reference / "aci-y" / f"code_{split}.csv" for split in ("valid", "test")]
+    real += [reference / "aci-m" / file for file in aci.RELEASES[2].hashes]
     with mirror(real) as address:
         assert run_json("fetch", "aci", "--mirror", address)["encounters"] == 207
+    rows = [row for path in Path("aci").glob("aci_m_*") for row in path.read_text().split()[1:]]
+    assert sorted(rows) == sorted((reference / "aci-m" / "codes.csv").read_text().split()[1:])
+    teams = stylecode.agree("aci/aci_y_test.csv", "aci/aci_m_test.csv")
+    assert (teams.encounters, teams.jaccard) == pytest.approx((117, 0.725865), abs=1e-6)
     predictions = reference / "aci-predictions" / "gpt-5-mini.jsonl"
     assert stylecode.score("aci/aci_y_test.csv", predictions).counts.tp == 157
     assert run_json("run", "experiment", "--dry-run")["calls"] > 120 * 4 * 7

@@ -8,15 +8,50 @@ import stylecode
 from stylecode.cli import options
 from stylecode.cli.common import READ, Gate, Outcome, command
 from stylecode.errors import counted
+from stylecode.render.formats import printable
+
+
+def _parameters(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, Any]:
+    if not given:
+        return {}
+    from stylecode.experiment.endpoint import typed
+
+    pairs = [each.partition("=") for each in given]
+    if not all(name.strip() and value for name, _, value in pairs):
+        raise click.BadParameter("give NAME=VALUE, such as temperature=0.")
+    return {name.strip(): typed(value) for name, _, value in pairs}
+
 
 _model = options.together(
     click.option(
         "--endpoint", metavar="URL", help="An OpenAI-compatible API. Notes are sent there."
     ),
     click.option("--model", metavar="NAME", help="The model. Its key is in STYLECODE_API_KEY."),
+    click.option(
+        "--parameter",
+        "parameters",
+        metavar="NAME=VALUE",
+        multiple=True,
+        callback=_parameters,
+        help="Sent with each request, such as temperature=0. VALUE is read as YAML.",
+    ),
     click.option("--concurrency", type=int, metavar="N", help="Calls at once. By default 8."),
     click.option("--limit", type=click.IntRange(1), metavar="N", help="Take the first N notes."),
+    click.option(
+        "--code-table",
+        type=READ,
+        metavar="FILE",
+        help="CDC's order file, or any table of codes and descriptions.",
+    ),
 )
+
+
+def _block(profile: Any) -> str:
+    """A prompt has every level as it is, so a warning goes beside it."""
+    if names := [each.name for each in profile.dimensions if each.compliance == "needs_review"]:
+        warning = f"Not for billing: the official coding rules forbid its {', '.join(names)}."
+        click.echo(printable(warning), err=True)
+    return f"{profile.block()}\n"
 
 
 def _answered(failures: int, remedy: str = "") -> list[Gate]:
@@ -26,7 +61,7 @@ def _answered(failures: int, remedy: str = "") -> list[Gate]:
 
 
 @command(
-    {"yaml": lambda profile: profile.to_yaml(), "block": lambda profile: profile.block() + "\n"},
+    {"yaml": lambda profile: profile.to_yaml(), "block": _block},
     short_help="What is this site's style, by the rubric?",
 )
 @click.argument("file", type=READ)
@@ -61,7 +96,7 @@ def run(**arguments: Any) -> Outcome:
     stylecode run experiment --endpoint http://localhost:8000/v1 --model NAME --limit 5
     """
     result = stylecode.run(**arguments)
-    remedy = " If a note always fails, put its id under `exclude` in the config."
+    remedy = " If a note always fails, `exclude` it in the config, as failures.jsonl names it."
     return Outcome(result, _answered(len(result.failures), remedy))
 
 

@@ -10,8 +10,6 @@ from pathlib import Path
 from stylecode import progress
 from stylecode.core.result import Note
 from stylecode.errors import InputError, counted, quoted
-from stylecode.read import files
-from stylecode.read.header import find_header
 
 
 @dataclass(frozen=True)
@@ -152,9 +150,9 @@ def _aci_m(folder: Path) -> tuple[Rows, list[Note]]:
 
 
 def _read(path: Path, *names: str) -> Iterator[tuple[str, ...]]:
-    frame = find_header(files.open_table(path, ""))
-    read = frame.read_exactly([frame.find(name)[0] for name in names])
-    rows = zip(*(column.stripped().expanded().to_pylist() for column in read), strict=True)
+    """These columns of a file whose hash was checked, so whose form is known."""
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = [tuple(row[name].strip() for name in names) for row in csv.DictReader(file)]
     return filter(any, rows)
 
 

@@ -1,29 +1,35 @@
 """A run's folder: ordinary gold and prediction files, and table configs that point at them."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from stylecode import config, outputs
-from stylecode.errors import InputError
+from stylecode.experiment.corpus import Corpus
 from stylecode.experiment.methods import METHODS, MethodName
 from stylecode.experiment.plan import LABELS, Condition, Plan
 
 Arm = tuple[str, MethodName, Condition]  # set, method, condition
+RESULTS, REPORTED, FAILURES = Path("results.yaml"), Path("reported.yaml"), Path("failures.jsonl")
+_TABLES = Path("table.yaml"), Path("table4.yaml"), Path("table6.yaml")
 _ALL = "All sets"
 
 
-def check(root: Path) -> None:
-    """A run replaces its own files, so its folder must hold nobody else's."""
-    if (
-        root.exists()
-        and not (root / "replies").is_dir()
-        and (root.is_file() or any(root.iterdir()))
-    ):
-        raise InputError(f"{root}: it holds other files. Give the run a folder of its own.")
+def paths(arms: Sequence[Arm], profiles: Iterable[str], has_reported: bool) -> list[Path]:
+    """Every file that a run may write, but for its replies and its record."""
+    return [
+        *(RESULTS, FAILURES, *_TABLES),
+        *[REPORTED] * has_reported,
+        *map(profile_path, profiles),
+        *dict.fromkeys(gold_path(name) for name, _, _ in arms),
+        *(prediction_path(arm, complete) for arm in arms for complete in (True, False)),
+    ]
+
+
+def profile_path(name: str) -> Path:
+    return Path(name) / "profile.yaml"
 
 
 def gold_path(name: str) -> Path:
@@ -36,19 +42,29 @@ def prediction_path(arm: Arm, complete: bool = True) -> Path:
     return Path(name) / f"{method}.{label}{'' if complete else '.incomplete'}.jsonl"
 
 
-def write_codes(path: Path, codes: Mapping[str, list[str]]) -> None:
-    lines = (json.dumps({"encounter_id": key, "codes": each}) + "\n" for key, each in codes.items())
-    outputs.write(path, "".join(lines))
+def is_prediction(path: Path) -> bool:
+    return len(path.parts) == 2 and path.name.partition(".")[0] in METHODS
 
 
-def clear(root: Path) -> None:
-    """Remove what an earlier run derived, so that none of it passes for this run's."""
-    earlier = [path for method in METHODS for path in root.glob(f"*/{method}.*.jsonl")]
-    for path in (*earlier, *root.glob("*/profile.yaml")):
-        path.unlink()
+def codes_file(test: Corpus, codes: Mapping[str, list[str]] | None = None) -> bytes:
+    """A system's `codes` for the test notes, or else gold.
+
+    The keys tell the commands that read it what the source told this one: that the ids name
+    patients and must not be shown, or which encounters are one patient's.
+    """
+    id_key = "patient_id" if test.is_private else "encounter_id"
+    patients = test.patients if codes is None and not test.is_private else None
+    return json_lines(
+        {id_key: key, "codes": each} | ({"patient_id": f"P{patients[key]}"} if patients else {})
+        for key, each in (test.codes if codes is None else codes).items()
+    )
 
 
-def write_tables(plan: Plan, root: Path, complete: list[Arm], model: str | None) -> None:
+def json_lines(records: Iterable[Mapping[str, object]]) -> bytes:
+    return "".join(json.dumps(record) + "\n" for record in records).encode()
+
+
+def table_files(plan: Plan, complete: list[Arm], model: str | None) -> dict[Path, bytes]:
     """An arm that is not complete is declared without a file, so its cell shows as unknown."""
     names, conditions = list(plan.sites), plan.conditions
     predictions: dict[str, Any] = {m: {c: {} for c in conditions} for m in plan.methods}
@@ -62,10 +78,8 @@ def write_tables(plan: Plan, root: Path, complete: list[Arm], model: str | None)
         "scopes": {_ALL: names} if len(names) > 1 else {},
         "predictions": predictions,
     }
-    if reported := plan.settings.reported:
-        found = config.find(reported, plan.path.parent).resolve()
-        outputs.write(root / "reported.yaml", found.read_bytes())
-        results["include"] = "reported.yaml"
+    if plan.reported:
+        results["include"] = REPORTED.name
         results["caption"] += " Reported figures come from another model and other notes."
 
     def rows(method: MethodName, prefix: str) -> list[dict[str, str]]:
@@ -86,26 +100,24 @@ def write_tables(plan: Plan, root: Path, complete: list[Arm], model: str | None)
     methods: list[dict[str, Any]] = [{"name": METHODS[m].label, "method": m} for m in plan.methods]
     methods += [{"name": "Spread", "spread": list(plan.methods)}] * (len(methods) > 1)
     first = plan.methods[0]
-    tables = {
-        "table": (
+    tables = (
+        (
             "Every method and condition",
             [row for m in plan.methods for row in rows(m, f"{METHODS[m].label}, ")],
             by_set,
         ),
-        "table4": (f"{METHODS[first].label} F1 by style condition", rows(first, ""), by_set),
-        "table6": (
+        (f"{METHODS[first].label} F1 by style condition", rows(first, ""), by_set),
+        (
             f"F1 by method: {by_set[-1]['set']}",
             methods,
             [each | by_set[-1] for each in pooled or [{"condition": c} for c in conditions]],
         ),
-    }
-    _write_yaml(root / "results.yaml", results)
-    for name, (title, down, across) in tables.items():
-        table = {"title": title, "include": "results.yaml", "rows": down, "columns": across}
-        _write_yaml(root / f"{name}.yaml", table)
-
-
-def _write_yaml(path: Path, content: dict[str, Any]) -> None:
-    outputs.write(
-        path, yaml.safe_dump(content, sort_keys=False, default_flow_style=None, width=200)
     )
+    return {RESULTS: _yaml(results)} | {
+        path: _yaml({"title": title, "include": RESULTS.name, "rows": down, "columns": across})
+        for path, (title, down, across) in zip(_TABLES, tables, strict=True)
+    }
+
+
+def _yaml(content: dict[str, Any]) -> bytes:
+    return yaml.safe_dump(content, sort_keys=False, default_flow_style=None, width=200).encode()

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal, TypeVar
 
 from stylecode.core.codes import is_cpt, undotted
-from stylecode.experiment import candidates
+from stylecode.experiment.candidates import Candidates
 from stylecode.experiment.client import Client
 from stylecode.experiment.prompting import BadReply, Prompts, codes_in, words_in
 
@@ -34,6 +34,7 @@ class Answer:
 class Ask:
     client: Client
     prompts: Prompts
+    candidates: Candidates
 
     def __call__(self, template: str, parse: Callable[[str], _T], **values: object) -> _T:
         return self.client.ask(self.prompts.fill(template, **values), parse)
@@ -53,13 +54,13 @@ def _in_one_call(template: str, ask: Ask, case: Case) -> Answer:
 def _two_step(ask: Ask, case: Case) -> Answer:
     """Name the diagnoses, then choose each one's code among candidates from the table."""
     diagnoses = ask("diagnoses", partial(words_in, key="diagnoses"), case=case)
-    return _choose(ask, case, {name: candidates.for_diagnosis(name) for name in diagnoses})
+    return _choose(ask, case, {name: ask.candidates.for_diagnosis(name) for name in diagnoses})
 
 
 def _verify(ask: Ask, case: Case) -> Answer:
     """After Yuan et al.: generate codes, widen each to its relatives, and choose among those."""
     codes = ask("zero_shot", codes_in, case=case)
-    groups = [candidates.for_code(code) for code in codes if not is_cpt(code)]
+    groups = [ask.candidates.for_code(code) for code in codes if not is_cpt(code)]
     return _choose(ask, case, {f"condition {i}": group for i, group in enumerate(groups, 1)})
 
 

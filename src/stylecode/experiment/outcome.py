@@ -1,13 +1,12 @@
 """What a run found."""
 
+import math
 from dataclasses import dataclass
 
-from stylecode.align.load import against_gold
-from stylecode.core.interval import Interval
+from stylecode.core.arrays import Floats, Ints
+from stylecode.core.interval import Interval, Z
 from stylecode.core.result import Result, Row, flat
-from stylecode.core.settings import Source
 from stylecode.measures import statistics
-from stylecode.measures.counts import by_encounter
 from stylecode.measures.statistics import Ratio
 
 
@@ -39,7 +38,7 @@ class Recovery:
 class Failure:
     set: str
     step: str
-    encounter_id: str
+    encounter_id: str  # or, where ids name patients, its place: "test line 7"
     reason: str
 
 
@@ -58,21 +57,28 @@ class Run(Result):
         return list(map(flat, self.arms)) or super().rows()
 
 
-def recovery(name: str, method: str, gold: Source, *preds: Source) -> Recovery:
-    """`preds` are those without style, with the matched style, and with a count only."""
-    study = against_gold(gold, preds)
-    truth, systems = study.gold, study.systems.values()
-    plain, matched, count = (by_encounter(truth, system).f1 for system in systems)
-    gain, reach = (
-        statistics.mean(matched - plain),
-        statistics.interval(Ratio.mean(matched) - Ratio.mean(plain), None),
-    )
-    share = (
-        statistics.estimate(Ratio(count - plain, matched - plain), None)
-        if abs(gain) > 1e-12
-        else None
-    )
-    is_clear = reach.low is not None and reach.high is not None and reach.low * reach.high > 0
-    interval = share.interval if share and is_clear else Interval()
-    count_gain = statistics.mean(count - plain)
-    return Recovery(name, method, gain, count_gain, share.value if share else None, interval)
+def recovery(
+    name: str, method: str, plain: Floats, matched: Floats, count: Floats, clusters: Ints | None
+) -> Recovery:
+    """From each encounter's F1 without style, with the matched style, and with a count only.
+
+    The interval is Fieller's: every share s at which the count's gain, less s times the matched
+    gain, is within chance of 0. Those shares lie between the roots of a quadratic.
+    """
+
+    def variance(first: Floats, second: Floats) -> float:
+        difference = Ratio.mean(first) - Ratio.mean(second)
+        return (statistics.estimate(difference, clusters).error or 0) ** 2
+
+    gain, count_gain = statistics.mean(matched - plain), statistics.mean(count - plain)
+    of_gain, of_count = variance(matched, plain), variance(count, plain)
+    covariance = (of_gain + of_count - variance(matched, count)) / 2
+    a = gain**2 - Z**2 * of_gain
+    b = gain * count_gain - Z**2 * covariance
+    c = count_gain**2 - Z**2 * of_count
+    interval = Interval()
+    if a > 0:
+        reach = math.sqrt(max(b * b - a * c, 0))
+        interval = Interval((b - reach) / a, (b + reach) / a)
+    share = count_gain / gain if abs(gain) > 1e-12 else None
+    return Recovery(name, method, gain, count_gain, share, interval)

@@ -1,72 +1,74 @@
 """A model scores each encounter on the rubric, and the scores are averaged into a profile."""
 
-import os
 from collections.abc import Collection, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from statistics import fmean
 
-from stylecode.core import icd10cm, scale
+from stylecode.core import scale
+from stylecode.core.icd10cm import CodeTable
 from stylecode.core.result import Note
-from stylecode.core.settings import Settings, Source
-from stylecode.errors import InputError, counted, some
-from stylecode.experiment.client import Client, Endpoint
-from stylecode.experiment.corpus import Corpus, read_corpus
+from stylecode.errors import counted, some
+from stylecode.experiment.client import Client
+from stylecode.experiment.corpus import Corpus
 from stylecode.experiment.prompting import BadReply, Prompts, answer
-from stylecode.experiment.style import (
-    Profile,
-    Rubric,
-    Scores,
-    load_profile,
-    load_rubric,
-    profile_of,
-)
-from stylecode.outputs import Target
-from stylecode.read import files
+from stylecode.experiment.style import Profile, Rubric, Scores, profile_of
 
 
-def profile(
-    file: Source,
-    *,
-    notes: Source = None,
-    note_column: str | None = None,
-    endpoint: str | None = None,
-    model: str | None = None,
-    concurrency: int | None = None,
-    limit: int | None = None,
-    rubric: str | os.PathLike[str] | None = None,
-    replies: Target = "stylecode-replies",
-    settings: Settings,
-) -> Profile:
-    """Have a model profile a coding from its `notes`. Without notes, `file` is a YAML profile."""
-    chosen = load_rubric(rubric)
-    if notes is None:
-        if not files.is_path(file) or Path(file).suffix.lower() not in (".yaml", ".yml"):
-            raise InputError("Give a YAML profile, or a file of codes with --notes NOTES.")
-        return load_profile(Path(file), chosen)
-    corpus = read_corpus(file, notes, note_column, settings).first(limit)
-    client = Client(Endpoint().overridden(endpoint, model, concurrency), Path(replies))
-    work = partial(score_encounter, client, Prompts(), chosen, corpus)
-    scored = dict(
-        zip(corpus.codes, client.each("Profiling", work, list(corpus.codes)), strict=True)
-    )
-    return averaged(corpus.name, chosen, scored, model).based_on(corpus.basis)
+@dataclass(frozen=True)
+class Profiler:
+    client: Client
+    prompts: Prompts
+    rubric: Rubric
+    code_table: CodeTable
+
+    def profile(self, corpus: Corpus) -> Profile:
+        keys = list(corpus.codes)
+        scored = self.client.each("Profiling", partial(self.scores, corpus), keys)
+        result = self.averaged(corpus.name, corpus, dict(zip(keys, scored, strict=True)))
+        return result.based_on(corpus.basis)
+
+    def scores(self, corpus: Corpus, key: str) -> Scores:
+        """One encounter's, on the dimensions that apply to its codes."""
+        asked = self.rubric.applying(*corpus.has(key))
+        if not asked:
+            return {}
+        codes = {c: self.code_table.description(c, corpus.systems) for c in corpus.codes[key]}
+        prompt = self.prompts.fill("profile", note=corpus.notes[key], codes=codes, dimensions=asked)
+        return self.client.ask(prompt, partial(_scores_in, asked))
+
+    def averaged(
+        self, name: str, corpus: Corpus, scored: Mapping[str, Scores | BadReply]
+    ) -> Profile:
+        """A dimension that no encounter speaks of stays unset."""
+        good = [each for each in scored.values() if not isinstance(each, BadReply)]
+        means = {
+            key: round(fmean(values), 2)
+            for key in self.rubric.dimensions
+            if (values := [score for each in good if (score := each.get(key)) is not None])
+        }
+        failed: dict[str, list[str]] = {}
+        for key, each in scored.items():
+            if isinstance(each, BadReply):
+                failed.setdefault(str(each), []).append(corpus.labels[key])
+        result = replace(
+            profile_of(name, self.rubric, means),
+            model=self.client.settings.name,
+            encounters=len(good),
+            failures=len(scored) - len(good),
+            notes=tuple(_not_profiled(*each) for each in failed.items()),
+        )
+        return result.signed(
+            **self.client.settings.signature,
+            rubric=self.rubric.name,
+            code_table=self.code_table.signature,
+        )
 
 
-def prompt(prompts: Prompts, rubric: Rubric, corpus: Corpus, key: str) -> str:
-    codes = {code: icd10cm.description(code, corpus.systems) for code in corpus.codes[key]}
-    dimensions = rubric.applying(*corpus.has(key))
-    return prompts.fill("profile", note=corpus.notes[key], codes=codes, dimensions=dimensions)
-
-
-def score_encounter(
-    client: Client, prompts: Prompts, rubric: Rubric, corpus: Corpus, key: str
-) -> Scores:
-    asked = rubric.applying(*corpus.has(key))
-    if not asked:
-        return {}
-    return client.ask(prompt(prompts, rubric, corpus, key), partial(_scores_in, asked))
+def _not_profiled(reason: str, labels: list[str]) -> Note:
+    count = len(labels)
+    message = f"{counted(count, 'encounter')} ({some(labels, count)}) not profiled: {reason}."
+    return Note("failed", count, message)
 
 
 def _scores_in(asked: Collection[str], reply: str) -> Scores:
@@ -77,29 +79,3 @@ def _scores_in(asked: Collection[str], reply: str) -> Scores:
     if not scores or not all(1 <= score <= 5 for score in scores.values()):
         raise BadReply("unparseable: the scores are not from 1 to 5")
     return scores
-
-
-def averaged(
-    name: str, rubric: Rubric, scored: Mapping[str, Scores | BadReply], model: str | None
-) -> Profile:
-    """A dimension that no encounter speaks of stays unset."""
-    good = [each for each in scored.values() if not isinstance(each, BadReply)]
-    means = {
-        key: round(fmean(values), 2)
-        for key in rubric.dimensions
-        if (values := [score for each in good if (score := each.get(key)) is not None])
-    }
-    failed: dict[str, list[str]] = {}
-    for key, each in sorted(scored.items()):
-        if isinstance(each, BadReply):
-            failed.setdefault(str(each), []).append(key)
-    notes = tuple(
-        Note("failed", n, f"{counted(n, 'encounter')} ({some(ids, n)}) not profiled: {reason}.")
-        for reason, ids in failed.items()
-        for n in [len(ids)]
-    )
-    result = profile_of(name, rubric, means)
-    result = replace(
-        result, model=model, encounters=len(good), failures=len(scored) - len(good), notes=notes
-    )
-    return result.signed(model=model, rubric=rubric.name)

@@ -8,8 +8,14 @@ from typing import Any
 from jinja2 import FileSystemLoader, StrictUndefined, TemplateError
 from jinja2.sandbox import SandboxedEnvironment
 
+from stylecode.core import arrays
+from stylecode.core.codes import ANY_CODE
 from stylecode.errors import InputError
-from stylecode.read import cells, names
+from stylecode.read import cells
+
+_REASONING = "think|thinking|reasoning"
+_OPENS = re.compile(rf"<(?:{_REASONING})>|\[THINK\]", re.I)
+_CLOSES = re.compile(rf"</(?:{_REASONING})>|\[/THINK\]", re.I)
 
 
 class BadReply(Exception):
@@ -38,7 +44,9 @@ class Prompts:
 
 def answer(reply: str, key: str) -> Any:
     """The value of `key` in the last JSON object that has it. Reasoning may come first."""
-    reply = reply.rpartition("</think>")[2]
+    reply = _CLOSES.split(reply)[-1]
+    if _OPENS.search(reply):
+        raise BadReply("unfinished: the reply ends within its reasoning")
     at = reply.rfind(f'"{key}"')
     for start in [found.start() for found in re.finditer(r'\{\s*"', reply[: at + 1])][::-1][:50]:
         try:
@@ -60,13 +68,13 @@ def words_in(reply: str, key: str) -> list[str]:
 
 
 def codes_in(reply: str) -> list[str]:
-    """An empty list is an answer. Words in place of codes are not."""
+    """An empty list is an answer, and so is a misspelt code among others. Words are not."""
     try:
-        codes = cells.parse(";".join(words_in(reply, "codes")))[0]
-    except cells.CellError:
+        listed = cells.split(arrays.texts(words_in(reply, "codes")))
+    except (cells.CellError, UnicodeError):
         raise BadReply("unparseable: text among the codes") from None
-    if any(" " in code for code in codes) or (
-        codes and not any(map(names.looks_like_codes, codes))
-    ):
+    codes: list[str] = listed.codes.expanded().to_pylist()
+    has_code = any(re.fullmatch(ANY_CODE, code) for code in codes)
+    if any(" " in code for code in codes) or (codes and not has_code):
         raise BadReply("unparseable: text among the codes")
     return list(dict.fromkeys(codes))

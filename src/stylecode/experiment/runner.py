@@ -1,26 +1,36 @@
 """Test sets x methods x conditions, into a folder."""
 
-import json
 import os
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from statistics import fmean
+from typing import Any
+
+import numpy as np
 
 from stylecode import outputs
 from stylecode.align.load import against_gold
-from stylecode.analysis.score import score
 from stylecode.core.result import Input, Note, flat
+from stylecode.core.settings import Source
 from stylecode.errors import counted
-from stylecode.experiment import folder, profiler
-from stylecode.experiment.client import Client, Endpoint
+from stylecode.experiment import folder, record
+from stylecode.experiment.candidates import Candidates
+from stylecode.experiment.client import Client
+from stylecode.experiment.endpoint import Endpoint
 from stylecode.experiment.folder import Arm
 from stylecode.experiment.methods import METHODS, Answer, Ask, Case
 from stylecode.experiment.outcome import Failure, Measured, Recovery, Run, recovery
 from stylecode.experiment.plan import Condition, Plan, Site, load_plan
+from stylecode.experiment.profiler import Profiler
 from stylecode.experiment.prompting import BadReply
 from stylecode.experiment.style import Profile, Scores, profile_of
+from stylecode.measures import statistics
+from stylecode.measures.counts import by_encounter
 from stylecode.outputs import Target
+
+Coded = dict[Arm, dict[str, list[str]]]  # each arm's codes, for the encounters with an answer
 
 
 def run(
@@ -28,45 +38,63 @@ def run(
     *,
     endpoint: str | None = None,
     model: str | None = None,
+    parameters: Mapping[str, Any] | None = None,
     concurrency: int | None = None,
     folder: Target | None = None,
     limit: int | None = None,
+    code_table: Source = None,
     dry_run: bool = False,
 ) -> Run:
-    """Run the experiment in a YAML config. Running it again repeats only the calls that failed.
-
-    `limit` takes that many notes from each split. `folder` replaces the config's output folder.
-    """
-    plan = load_plan(config, limit)
+    plan = load_plan(config, limit, code_table)
     experiment = _Experiment(plan, plan.output if folder is None else Path(folder))
-    settings = plan.settings.model.overridden(endpoint, model, concurrency)
+    written = [experiment.root / path for path in (*experiment.paths(), record.NAME)]
+    outputs.protect([*experiment.inputs, *written])
+    settings = plan.model.overridden(endpoint, model, concurrency, parameters)
     result = experiment.rehearse() if dry_run else experiment.perform(settings)
+    outputs.protect(written)  # again, for those that did not exist before
     corpora = [c for site in plan.sites.values() for c in (site.test, site.style) if c]
-    inputs = [
-        Input("config", str(plan.path), "", (), 0),
-        *(i for c in corpora for i in c.basis.inputs),
-    ]
-    notes = tuple(note for corpus in corpora for note in corpus.basis.notes)
-    excluded = sum(len(each.exclude) for each in plan.settings.sets.values())
-    notes += (
-        Note("excluded", excluded, f"The config excludes {counted(excluded, 'id')}."),
-    ) * bool(excluded)
-    if limit is not None and not dry_run:
+    inputs = (
+        *(
+            Input(role, str(p), "", (), 0)
+            for role, p in plan.named
+            if role not in ("codes", "notes")
+        ),
+        *(each for corpus in corpora for each in corpus.basis.inputs),
+    )
+    result = replace(result, inputs=tuple(dict.fromkeys(inputs))).noting(
+        *(note for corpus in corpora for note in corpus.basis.notes),
+        *_left_out(sum(len(c.excluded) for c in corpora), plan.unmatched),
+        *_limited(None if dry_run else limit),
+    )
+    return result.signed(
+        **settings.signature,
+        rubric=plan.rubric.name,
+        code_table=plan.code_table.signature,
+        limit=limit,
+    )
+
+
+def _left_out(excluded: int, unmatched: int) -> Iterator[Note]:
+    if excluded:
+        yield Note("excluded", excluded, f"The config excludes {counted(excluded, 'encounter')}.")
+    if unmatched:
+        message = f"No encounter was found for {counted(unmatched, 'id')} under `exclude`."
+        yield Note("unmatched_exclusions", unmatched, message)
+
+
+def _limited(limit: int | None) -> Iterator[Note]:
+    if limit is not None:
         message = (
             f"The folder's results now cover at most {counted(limit, 'note')} of each split. "
             "A run without --limit replaces them, and reuses the stored replies."
         )
-        notes += (Note("limited", limit, message),)
-    parameters = json.dumps(settings.parameters, sort_keys=True) if settings.parameters else None
-    result = replace(result, inputs=tuple(inputs)).noting(*notes)
-    return result.signed(
-        model=settings.name, parameters=parameters, rubric=plan.rubric.name, limit=limit
-    )
+        yield Note("limited", limit, message)
 
 
 class _Experiment:
     def __init__(self, plan: Plan, root: Path) -> None:
         self.plan, self.root = plan, root
+        self.inputs = [path for _, path in plan.named]
         self.arms: list[Arm] = list(product(plan.sites, plan.methods, plan.conditions))
         self.profiles = {site.name: site.profile for site in plan.sites.values() if site.profile}
         self.oracles: dict[tuple[str, str], Scores] = {}
@@ -78,6 +106,18 @@ class _Experiment:
             for name, corpus in corpora.items()
             for key in corpus.codes
         ]
+        # The folder gets a copy of these inputs, unless that is where they are already.
+        copies = {folder.profile_path(n): p.inputs[0].name for n, p in self.profiles.items()}
+        copies |= {folder.REPORTED: str(plan.reported)} if plan.reported else {}
+        self.in_place = {
+            to for to, source in copies.items() if outputs.same_file(root / to, source)
+        }
+
+    def paths(self) -> list[Path]:
+        """The files that this run may write in its folder."""
+        profiled = [*self.profiles, *self.plan.to_profile()]
+        every = folder.paths(self.arms, profiled, bool(self.plan.reported))
+        return [path for path in every if path not in self.in_place]
 
     def cases(self, site: Site, condition: Condition) -> dict[str, Case]:
         """What the coder is told for each note. A note whose profile failed has to wait."""
@@ -118,38 +158,28 @@ class _Experiment:
         known = (self.cases(site, each) for each in (*plan.conditions[::-1], "no_style"))
         styled = sorted(filter(None, known), key=lambda c: next(iter(c.values())).style is None)
         key, case = next(iter(styled[0].items()))
-        stand_in = f"[the note of encounter {key}: {len(case.note):,} characters]"
+        stand_in = f"[the note of {site.test.labels[key]}: {len(case.note):,} characters]"
         prompt = plan.prompts.fill(METHODS[method].templates[0], case=replace(case, note=stand_in))
         calls = len(requests) + len(self.to_profile)
         return Run(output=str(self.root), dry_run=True, calls=calls, prompt=prompt)
 
     def perform(self, settings: Endpoint) -> Run:
-        plan = self.plan
-        folder.check(self.root)
         client = Client(settings, self.root / "replies")
-        self._profile(client)
-        ask = Ask(client, plan.prompts)
-        jobs = [
-            (arm, key, case)
-            for arm in self.arms
-            for key, case in self.cases(plan.sites[arm[0]], arm[2]).items()
-        ]
-        answers = client.each("Coding", lambda job: METHODS[job[0][1]].code(ask, job[2]), jobs)
-        coded: dict[Arm, dict[str, list[str]]] = {arm: {} for arm in self.arms}
-        for (arm, key, _), answer in zip(jobs, answers, strict=True):
-            if isinstance(answer, BadReply):
-                self.failures.append(Failure(arm[0], f"{arm[1]}, {arm[2]}", key, str(answer)))
-            else:
-                coded[arm][key] = answer.codes
-        measured, recovered = self._write(coded, settings.name)
-        off_list = sum(answer.off_list for answer in answers if isinstance(answer, Answer))
+        with record.claimed(self.root, client, self.paths(), self.inputs) as claim:
+            self._profile(client)
+            coded, off_list = self._code(client)
+            complete = [
+                a for a in self.arms if len(coded[a]) == len(self.plan.sites[a[0]].test.codes)
+            ]
+            claim.replace_files(self._files(coded, complete, settings.name))
+            f1 = {arm: self._f1(arm) for arm in complete}
         message = f"{counted(off_list, 'code')} left out for not being among the candidates."
         return Run(
             output=str(self.root),
             calls=client.calls,
             reused=client.reused,
-            arms=tuple(measured),
-            count_only=tuple(recovered),
+            arms=tuple(self._measured(arm, len(coded[arm]), f1.get(arm)) for arm in self.arms),
+            count_only=tuple(self._recovered(f1)),
             failures=tuple(self.failures),
             notes=(Note("off_list", off_list, message),) if off_list else (),
         )
@@ -157,55 +187,76 @@ class _Experiment:
     def _profile(self, client: Client) -> None:
         """A profile is used only when whole: a retry would change it, and every prompt with it."""
         plan = self.plan
-        scored = client.each(
-            "Profiling",
-            lambda job: profiler.score_encounter(client, plan.prompts, plan.rubric, *job[2:]),
-            self.to_profile,
-        )
+        profiler = Profiler(client, plan.prompts, plan.rubric, plan.code_table)
+        scored = client.each("Profiling", lambda job: profiler.scores(*job[2:]), self.to_profile)
         by_site: dict[str, dict[str, Scores | BadReply]] = {}
-        for (name, step, _, key), scores in zip(self.to_profile, scored, strict=True):
+        for (name, step, corpus, key), scores in zip(self.to_profile, scored, strict=True):
             if step == "profile":
                 by_site.setdefault(name, {})[key] = scores
             if isinstance(scores, BadReply):
-                self.failures.append(Failure(name, step, key, str(scores)))
+                self.failures.append(Failure(name, step, corpus.labels[key], str(scores)))
             elif step != "profile":
                 self.oracles[name, key] = scores
-        for name, own in by_site.items():
-            profile = profiler.averaged(name, plan.rubric, own, client.settings.name)
+        for name, corpus in plan.to_profile().items():
+            profile = profiler.averaged(name, corpus, by_site[name])
             if not profile.failures:
                 self.profiles[name] = profile
 
-    def _write(
-        self, coded: dict[Arm, dict[str, list[str]]], model: str | None
-    ) -> tuple[list[Measured], list[Recovery]]:
-        root, sites = self.root, self.plan.sites
-        folder.clear(root)
-        for name, site in sites.items():
-            folder.write_codes(root / folder.gold_path(name), site.test.codes)
-        for name, profile in self.profiles.items():
-            outputs.write(root / name / "profile.yaml", profile.to_yaml())
-        measured, complete = [], []
+    def _code(self, client: Client) -> tuple[Coded, int]:
+        """The answers, and how many codes were left out of them for being no candidates."""
+        sites, ask = (
+            self.plan.sites,
+            Ask(client, self.plan.prompts, Candidates(self.plan.code_table)),
+        )
+        jobs = [
+            (arm, key, case)
+            for arm in self.arms
+            for key, case in self.cases(sites[arm[0]], arm[2]).items()
+        ]
+        answers = client.each("Coding", lambda job: METHODS[job[0][1]].code(ask, job[2]), jobs)
+        coded: Coded = {arm: {} for arm in self.arms}
+        for (arm, key, _), answer in zip(jobs, answers, strict=True):
+            if isinstance(answer, BadReply):
+                label = sites[arm[0]].test.labels[key]
+                self.failures.append(Failure(arm[0], f"{arm[1]}, {arm[2]}", label, str(answer)))
+            else:
+                coded[arm][key] = answer.codes
+        return coded, sum(answer.off_list for answer in answers if isinstance(answer, Answer))
+
+    def _files(self, coded: Coded, complete: list[Arm], model: str | None) -> dict[Path, bytes]:
+        plan = self.plan
+        files = {folder.gold_path(n): folder.codes_file(s.test) for n, s in plan.sites.items()}
+        files |= {folder.profile_path(n): p.to_yaml().encode() for n, p in self.profiles.items()}
         for arm, codes in coded.items():
-            gold = sites[arm[0]].test.codes
-            lacking = len(gold) - len(codes)
-            path = root / folder.prediction_path(arm, complete=not lacking)
             if codes:
-                folder.write_codes(path, codes)
-            complete += [] if lacking else [arm]
-            f1 = (
-                None
-                if lacking
-                else score(against_gold(root / folder.gold_path(arm[0]), [path])).sample.f1
-            )
-            written = str(path) if codes else None
-            measured.append(Measured(*arm, arm[2] == "oracle", len(gold), lacking, f1, written))
-        folder.write_tables(self.plan, root, complete, model)
-        failures = "".join(json.dumps(flat(failure)) + "\n" for failure in self.failures)
-        outputs.write(root / "failures.jsonl", failures)
-        recovered = []
-        for name, method in product(sites, self.plan.methods):
-            trio: list[Arm] = [(name, method, c) for c in ("no_style", "matched", "count_only")]
-            if all(arm in complete for arm in trio):
-                paths = (folder.gold_path(name), *map(folder.prediction_path, trio))
-                recovered.append(recovery(name, method, *(root / path for path in paths)))
-        return measured, recovered
+                path = folder.prediction_path(arm, arm in complete)
+                files[path] = folder.codes_file(plan.sites[arm[0]].test, codes)
+        if plan.reported:
+            files[folder.REPORTED] = plan.reported.read_bytes()
+        files |= folder.table_files(plan, complete, model)
+        files[folder.FAILURES] = folder.json_lines(map(flat, self.failures))
+        return {path: content for path, content in files.items() if path not in self.in_place}
+
+    def _f1(self, arm: Arm) -> dict[str, float]:
+        """Each encounter's F1, from the files, so that it is what `score` and `table` give."""
+        gold, pred = folder.gold_path(arm[0]), folder.prediction_path(arm)
+        study = against_gold(self.root / gold, [self.root / pred])
+        f1 = by_encounter(study.gold, *study.systems.values()).f1
+        return dict(zip(study.ids.to_pylist(), f1.tolist(), strict=True))
+
+    def _measured(self, arm: Arm, answered: int, f1: Mapping[str, float] | None) -> Measured:
+        size = len(self.plan.sites[arm[0]].test.codes)
+        path = str(self.root / folder.prediction_path(arm, answered == size)) if answered else None
+        mean = statistics.mean(np.array(list(f1.values()))) if f1 else None
+        return Measured(*arm, arm[2] == "oracle", size, size - answered, mean, path)
+
+    def _recovered(self, f1: Mapping[Arm, Mapping[str, float]]) -> Iterator[Recovery]:
+        for site, method in product(self.plan.sites.values(), self.plan.methods):
+            trio: list[Arm] = [
+                (site.name, method, c) for c in ("no_style", "matched", "count_only")
+            ]
+            if all(arm in f1 for arm in trio):
+                keys, patients = list(f1[trio[0]]), site.test.patients
+                plain, matched, count = (np.array([f1[arm][key] for key in keys]) for arm in trio)
+                clusters = np.array([patients[key] for key in keys]) if patients else None
+                yield recovery(site.name, method, plain, matched, count, clusters)

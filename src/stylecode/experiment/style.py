@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -15,6 +16,7 @@ from stylecode.core.result import Input, Result, Row, flat
 from stylecode.errors import InputError
 
 Scores = Mapping[str, float | None]
+Compliance = Literal["allowed", "needs_review", "unchecked"]
 
 
 class Dimension(Model):
@@ -23,6 +25,8 @@ class Dimension(Model):
     codes: Literal["icd", "cpt"]
     question: str
     levels: list[str] = Field(min_length=5, max_length=5)
+    # By level, the official coding rule that it breaks. None if the levels were never checked.
+    breaks_rules: dict[Annotated[int, Field(ge=1, le=5)], str] | None = None
 
 
 class Rubric(Model):
@@ -51,6 +55,8 @@ class Setting:
     score: float | None
     level: int | None  # the nearest
     rule: str  # that level's description
+    compliance: Compliance | None = None
+    breaks: str | None = None  # the official coding rule that the level goes against
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,13 +94,34 @@ def load_rubric(path: str | os.PathLike[str] | None, beside: Path = Path()) -> R
 
 
 def profile_of(name: str, rubric: Rubric, scores: Scores) -> Profile:
-    settings = []
-    for key, dimension in rubric.dimensions.items():
-        score = scores.get(key)
-        level = None if score is None else int(score + 0.5)
-        rule = dimension.levels[level - 1] if level else ""
-        settings.append(Setting(key, dimension.name, dimension.question, score, level, rule))
+    settings = (_setting(key, each, scores.get(key)) for key, each in rubric.dimensions.items())
     return Profile(name=name, rubric=rubric.name, dimensions=tuple(settings))
+
+
+def _setting(key: str, dimension: Dimension, score: float | None) -> Setting:
+    if score is None:
+        return Setting(key, dimension.name, dimension.question, None, None, "")
+    level = int(score + 0.5)
+    rule = dimension.levels[level - 1]
+    if dimension.breaks_rules is None:
+        breaks = _bundled_marks().get((dimension.question, rule))
+    else:
+        breaks = dimension.breaks_rules.get(level, "")
+    compliance: Compliance = (
+        "unchecked" if breaks is None else "needs_review" if breaks else "allowed"
+    )
+    about = key, dimension.name, dimension.question
+    return Setting(*about, score, level, rule, compliance, breaks or None)
+
+
+@cache
+def _bundled_marks() -> dict[tuple[str, str], str]:
+    """By question and level: the rule that it breaks, or "". A copy without marks gets these."""
+    return {
+        (dimension.question, rule): (dimension.breaks_rules or {}).get(level, "")
+        for dimension in load_rubric(None).dimensions.values()
+        for level, rule in enumerate(dimension.levels, 1)
+    }
 
 
 def load_profile(path: Path, rubric: Rubric) -> Profile:
