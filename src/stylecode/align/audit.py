@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from stylecode import progress
+from stylecode.align.load import against_gold, between_coders
 from stylecode.align.sets import limited
 from stylecode.align.vocabulary import Vocabulary
 from stylecode.align.votes import Placed, vote
@@ -19,7 +20,7 @@ from stylecode.core.codesets import CodeSets
 from stylecode.core.matrix import Matrix
 from stylecode.core.ranking import Ranking
 from stylecode.core.result import Note
-from stylecode.core.settings import Source
+from stylecode.core.settings import Settings, Source
 from stylecode.core.study import Study
 from stylecode.errors import InputError, counted, quoted
 from stylecode.read import lists
@@ -30,14 +31,29 @@ from stylecode.read.request import Ballot
 _BY_CHANCE = 0.001
 
 
+def auditable(
+    codings: Sequence[Source],
+    settings: Settings,
+    systems: Sequence[Source] = (),
+    by: Sequence[str] = (),
+) -> Study:
+    """Coders of equal standing or, with systems, all codings on the first one's encounters."""
+    _require_whole_codes(settings)
+    if systems and codings:
+        return against_gold(codings[0], systems, codings[1:], settings, by=by)
+    study = between_coders(codings, settings, by=by, by_coder=len(codings) == 1)
+    if len(study.humans) < 2:
+        raise InputError("Give two or more codings, or one with a column that names the coder.")
+    return study
+
+
 def with_audit(study: Study, sheets: Sequence[Source], sampled: bool = False) -> Study:
     """The study with its audit, and with the codes that only the auditors gave.
 
     The audited encounters are those with a verdict. Between coders, with no system, the rule is
     stricter: each of their codes needs a verdict or, if `sampled`, each in an encounter on a sheet.
     """
-    if study.settings.level != "code":
-        raise InputError("An audit judges whole codes. Drop --level.")
+    _require_whole_codes(study.settings)
     progress.step("Reading the audit")
     read = read_sheets(sheets, study.settings)
     study, keys = _keyed(study, read.ballots)
@@ -69,6 +85,11 @@ def with_audit(study: Study, sheets: Sequence[Source], sampled: bool = False) ->
     basis = replace(study.basis, inputs=study.basis.inputs + read.inputs)
     basis = basis.noting(*read.notes, *_notes(audit, keys, by_anyone))
     return replace(study, audit=audit, basis=basis.signed(audit=_digest(audit)))
+
+
+def _require_whole_codes(settings: Settings) -> None:
+    if settings.level != "code":
+        raise InputError("An audit judges whole codes. Drop --level.")
 
 
 def _keyed(study: Study, ballots: Sequence[Ballot]) -> tuple[Study, list[Ints]]:

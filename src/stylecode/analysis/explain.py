@@ -1,58 +1,40 @@
-"""Where the lost points went.
+"""Where the lost points went: by cause (see `causes`) and, with an audit, by whose fault."""
 
-Per encounter, 1 - F1 = (fp + fn) / (|gold| + |pred|). So each unmatched code costs a known share,
-and the causes add up exactly to 1 - sample F1. A code takes the first cause that fits:
+from __future__ import annotations
 
-1. Contested: a second coder sides with the system. They have the extra code too; or they also omit
-   the missed code, and put in its place no code of its category that gold and the system both lack.
-2. Near miss: an extra and a missed code in one category, paired one to one.
-3. Extra or missed, by kind.
-
-These causes describe. Only an audit calls something an error.
-"""
-
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from stylecode.analysis.agree import TOP
-from stylecode.analysis.score import Shared, double_coded, scorable, shared_score
-from stylecode.core import arrays, codesets, icd10cm
+from stylecode.analysis.causes import CAUSES, Item, Priced, charges
+from stylecode.analysis.score import Shared, scorable, shared_score
+from stylecode.analysis.split import SharedErrors
+from stylecode.core import arrays, icd10cm
 from stylecode.core.arrays import Floats, Ints, Mask
-from stylecode.core.codes import KINDS, System
+from stylecode.core.audit import Audit, Verdict
+from stylecode.core.codes import without_modifiers
 from stylecode.core.codesets import CodeSets
+from stylecode.core.icd10cm import CodeTable
+from stylecode.core.interval import Interval
 from stylecode.core.result import Result, Row, flat
+from stylecode.core.study import Study
 from stylecode.errors import InputError, quoted
+from stylecode.measures import statistics
+from stylecode.measures.audit import Attribution, Part, attribute
 from stylecode.measures.counts import by_encounter
-from stylecode.measures.statistics import mean
+from stylecode.measures.statistics import Ratio, mean
 
-CAUSES = (
-    "contested_extra",
-    "contested_missed",
-    "near_miss",
-    *(f"{side}_{kind}" for side in ("extra", "missed") for kind in KINDS),
-)
-
-
-@dataclass(frozen=True)
-class Item:
-    """A code, or a near-miss pair, and what it cost."""
-
-    cause: str
-    gold: str | None
-    pred: str | None
-    count: int
-    loss: float
-    gold_description: str
-    pred_description: str
+_ITEMS = 10  # of each cause
+_EXAMPLES = 5
 
 
 @dataclass(frozen=True)
 class Validity:
-    """Predicted codes, counted each time they occur."""
+    """Predicted codes against a table of codes, counted each time they occur."""
 
     edition: str
+    title: str  # the edition in a sentence
     checked: int
     not_in_table: int
     not_billable: int
@@ -61,15 +43,63 @@ class Validity:
 
 
 @dataclass(frozen=True)
+class CutShort:
+    """The near misses in which the system gave only the beginning of gold's code."""
+
+    codes: int  # the system's
+    loss: float
+    items: tuple[Item, ...]  # the costliest
+
+
+@dataclass(frozen=True)
+class AuditedLoss:
+    """The loss by whose fault it is. The four parts add up to it."""
+
+    encounters: int  # on the audit sheet
+    system_error: float
+    gold_error: float
+    style: float
+    unsettled: float  # a plain yes, or no verdict
+    codes: dict[str, int]  # how many unmatched codes each part has
+    intervals: dict[str, Interval]
+    unjudged: int  # unmatched codes without a verdict
+    both: SharedErrors | None  # None if the sheet lists disputed encounters only
+    graded: bool
+    disputed_only: bool
+
+
+@dataclass(frozen=True)
 class Line:
-    """One code of a single encounter, and who gave it."""
+    """One code of a single encounter, who gave it, and what the auditor said."""
 
     code: str
     description: str
     gold: bool
     pred: bool
-    second: bool | None
+    second: bool | None  # any other human gave it
     cause: str | None
+    seconds: dict[str, bool]  # by name, for those who coded the encounter
+    verdict: str | None = None
+    part: str | None = None  # a part of AuditedLoss, or "both_error"
+    comment: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Detail:
+    """All that an explanation was made from. Arrays are beside the encounters of `study`."""
+
+    study: Study  # on the explained encounters only
+    priced: Mapping[str, Priced]  # by cause
+    sizes: Ints  # the codes of gold and of the system together
+    table: CodeTable
+
+    def items(self, cause: str) -> list[Item]:
+        """Every item of a cause, the costliest first."""
+        return self.priced[cause].items(self.table)
+
+    def by_encounter(self) -> dict[str, Floats]:
+        """What each cause takes from each encounter's F1."""
+        return {cause: each.charge.by_encounter(self.sizes) for cause, each in self.priced.items()}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,10 +112,14 @@ class Explanation(Result):
     causes: dict[str, float]
     codes: dict[str, int]  # how many unmatched codes each cause has
     has_second: bool
-    items: tuple[Item, ...]  # the costliest of each cause
-    validity: Validity | None  # None unless gold is ICD-10 and codes are compared whole
-    encounter: str | None = None
+    items: tuple[Item, ...]  # the ten costliest of each cause
+    item_counts: dict[str, int]  # how many items each cause has in all
+    cut_short: CutShort
+    validity: Validity | None  # None unless the table has gold's codes, and they are compared whole
+    audit: AuditedLoss | None = None
+    encounter: str | None = None  # its id, or its line where ids name patients
     lines: tuple[Line, ...] = ()
+    detail: Detail = field(repr=False, compare=False)
 
     def rows(self) -> list[Row]:
         if self.encounter is not None:
@@ -93,157 +127,174 @@ class Explanation(Result):
         return [{"cause": c, "loss": self.causes[c], "codes": self.codes[c]} for c in CAUSES]
 
 
-@dataclass(frozen=True)
-class _Charge:
-    """The unmatched codes of one cause. In a near miss, entry i of each side makes a pair."""
-
-    cause: str
-    missed: CodeSets | None
-    extra: CodeSets | None
-
-    @property
-    def sides(self) -> list[CodeSets]:
-        return [side for side in (self.missed, self.extra) if side is not None]
-
-
 def explain(
-    gold: CodeSets,
-    pred: CodeSets,
-    second: CodeSets | None = None,
+    study: Study,
+    name: str | None = None,
+    *,
     encounter: str | None = None,
-    check_codes: bool = True,
+    table: CodeTable | None = None,
 ) -> Explanation:
-    keep, notes = scorable(gold, pred)
-    if second is not None:
-        keep &= double_coded(gold, second)
-    if encounter is not None:
-        keep &= arrays.positions(gold.ids, arrays.texts([encounter.strip()])) == 0
-    if not keep.any():
-        where = "gold" if second is None else "both human codings"
-        which = "" if encounter is None else f" with the id {quoted(encounter)}"
-        raise InputError(f"No encounter{which} is scored. It has to be in {where}.")
-    gold, pred, *others = codesets.select(keep, gold, pred, *([second] if second else []))
-    second = others[0] if others else None
+    """The loss of the system of that name, or else of the first.
 
-    tally = by_encounter(gold, pred)
-    charges = list(_charges(gold, pred, second))
-    causes, counts, items = dict.fromkeys(CAUSES, 0.0), dict.fromkeys(CAUSES, 0), []
-    for charge in charges:
-        causes[charge.cause], costliest = _priced(charge, tally.both)
-        counts[charge.cause] = sum(len(side.keys) for side in charge.sides)
-        items += costliest
+    Other human codings limit it to the encounters that one of them coded, and an audit to those on
+    its sheet. `encounter` is an id: the result then has that encounter alone, with its `lines`.
+    """
+    name, table = name or next(iter(study.systems)), table or icd10cm.bundled()
+    scored, notes = scorable(study.gold, study.systems[name])
+    study = study.select(_explained(study, name, scored, encounter))
+    gold, pred, tally = (
+        study.gold,
+        study.systems[name],
+        by_encounter(study.gold, study.systems[name]),
+    )
+    found, cut = charges(gold, pred, study.seconds)
+    priced = {charge.cause: charge.priced(tally.both) for charge in found}
+    cut_short = cut.priced(tally.both)
+    is_audited = study.audit is not None and study.audit.seen.any()
+    pair = attribute(study, gold.name, name) if is_audited else None
     result = Explanation(
-        name=pred.name,
-        encounters=len(gold),
+        name=name,
+        encounters=len(study),
         f1=mean(tally.f1),
         loss=1 - mean(tally.f1),
         shared=shared_score(tally, pred.seen),
-        causes=causes,
-        codes=counts,
-        has_second=second is not None,
-        items=tuple(items),
-        validity=_validity(gold, pred) if check_codes else None,
+        causes={cause: each.loss for cause, each in priced.items()},
+        codes={cause: each.charge.codes for cause, each in priced.items()},
+        has_second=bool(study.seconds),
+        items=tuple(item for each in priced.values() for item in each.items(table, _ITEMS)),
+        item_counts={cause: len(each.distinct) for cause, each in priced.items()},
+        cut_short=CutShort(cut.codes // 2, cut_short.loss, tuple(cut_short.items(table, _ITEMS))),
+        validity=_validity(gold, pred, table) if study.settings.level == "code" else None,
+        audit=None if pair is None else _audited_loss(pair, study.clusters),
+        detail=Detail(study, priced, tally.both, table),
         notes=notes,
     )
     if encounter is None:
         return result
-    lines = tuple(_lines(gold, pred, second, charges))
-    return replace(result, encounter=encounter, lines=lines).signed(encounter=encounter)
+    (label,) = study.labels(np.zeros(1, np.int64))
+    lines = tuple(_lines(result.detail, pred, pair))
+    return replace(result, encounter=label, lines=lines).signed(encounter=label)
 
 
-def _charges(gold: CodeSets, pred: CodeSets, second: CodeSets | None) -> Iterator[_Charge]:
-    codes, systems = gold.codes, gold.systems
-    labels = [systems.category(code) or f" {code}" for code in codes]
-    category = np.unique(np.array(labels, str), return_inverse=True)[1].astype(np.int32)
-    kind = np.array([KINDS.index(systems.kind(code)) for code in codes], np.int8)
-
-    def family(coding: CodeSets) -> Ints:
-        return codesets.pack(coding.ids, codes, coding.encounter, category[coding.code])
-
-    extra, missed = pred - gold, gold - pred
-    if second is not None:
-        shared = extra.within(second)
-        yield _Charge("contested_extra", None, extra.where(shared))
-        replacements = second.having(arrays.sort(family(second - gold - pred)))
-        omitted = ~missed.within(second) & ~missed.having(family(missed)).within(replacements)
-        yield _Charge("contested_missed", missed.where(omitted), None)
-        extra, missed = extra.where(~shared), missed.where(~omitted)
-
-    at_missed, at_extra = _paired(family(missed), family(extra))
-    pairs = missed.having(missed.keys[at_missed]), extra.having(extra.keys[at_extra])
-    yield _Charge("near_miss", *pairs)
-    extra = extra.having(np.delete(extra.keys, at_extra))
-    missed = missed.having(np.delete(missed.keys, at_missed))
-    extra_kind, missed_kind = kind[extra.code], kind[missed.code]
-    for i, name in enumerate(KINDS):
-        yield _Charge(f"extra_{name}", None, extra.where(extra_kind == i))
-        yield _Charge(f"missed_{name}", missed.where(missed_kind == i), None)
+def _explained(study: Study, name: str, scored: Mask, encounter: str | None) -> Mask:
+    gold, keep, where = study.gold, scored, "gold"
+    if study.seconds:
+        keep = keep & gold.seen & np.any([second.seen for second in study.seconds], axis=0)
+        where = "gold and in another human coding"
+    if encounter is not None:
+        keep = keep & (arrays.positions(gold.ids, arrays.texts([encounter.strip()])) == 0)
+    elif study.audit is not None:
+        # An encounter without a loss needs no verdict. If all others have theirs, all count.
+        lost = by_encounter(gold, study.systems[name]).f1 < 1
+        if (keep & lost & ~study.audit.seen).any():
+            keep, where = keep & study.audit.seen, f"{where}, and on the audit sheet"
+    if not keep.any():
+        with_id = " with that id" if study.places else f" with the id {quoted(encounter or '')}"
+        which = "" if encounter is None else with_id
+        raise InputError(f"No encounter{which} is scored. It has to be in {where}.")
+    return keep
 
 
-def _paired(left: Ints, right: Ints) -> tuple[Ints, Ints]:
-    """Positions that pair equal values one to one: the nth of each side with each other."""
-    by_left, by_right = np.argsort(left, kind="stable"), np.argsort(right, kind="stable")
-    left, right = left[by_left], right[by_right]
-    partner = np.searchsorted(right, left) + np.arange(len(left)) - np.searchsorted(left, left)
-    found: Mask = np.pad(right, (0, 1), constant_values=-1).take(partner, mode="clip") == left
-    return by_left[found], by_right[partner[found]]
-
-
-def _priced(charge: _Charge, sizes: Ints) -> tuple[float, list[Item]]:
-    """What a cause cost, and its costliest items. Row order cannot move the sums."""
-    first, *paired = charge.sides
-    codes, span = first.codes, int(sizes.max()) + 1
-    item = first.code.astype(np.int64)
-    for side in paired:
-        item = item * len(codes) + side.code
-    priced, repeats = np.unique(item * span + sizes[first.encounter], return_counts=True)
-    items, owner = np.unique(priced // span, return_inverse=True)
-    shares: Floats = repeats * len(charge.sides) / (priced % span) / len(sizes)
-    costs, counts = np.bincount(owner, shares), np.bincount(owner, repeats)
-    costliest = []
-    for i in np.argsort(-costs, kind="stable")[:TOP]:
-        at = divmod(int(items[i]), len(codes)) if paired else (items[i], items[i])
-        gold = None if charge.missed is None else codes[at[0]]
-        pred = None if charge.extra is None else codes[at[1]]
-        said = (icd10cm.description(code, first.systems) if code else "" for code in (gold, pred))
-        costliest.append(Item(charge.cause, gold, pred, int(counts[i]), float(costs[i]), *said))
-    return float(shares.sum()), costliest
-
-
-def _validity(gold: CodeSets, pred: CodeSets) -> Validity | None:
-    systems = {gold.systems.of(gold.codes[i]) for i in np.flatnonzero(gold.frequencies).tolist()}
-    if System.ICD10 not in systems:
-        return None
-    # Where gold is ICD-10 alone, a label of any other shape is a code that is not in the table.
-    given = {
-        pred.codes[i]: int(pred.frequencies[i])
-        for i in np.argsort(-pred.frequencies, kind="stable").tolist()
-        if pred.frequencies[i]
-        and (len(systems) == 1 or pred.systems.of(pred.codes[i]) is System.ICD10)
+def _faults(pair: Attribution) -> dict[str, Mask]:
+    """The unshared codes of gold and a system, by the name of their part."""
+    return {
+        "system_error": pair.errors_of_b,
+        "gold_error": pair.errors_of_a,
+        "style": pair.parts == Part.STYLE,
+        "unsettled": pair.parts == Part.UNSETTLED,
     }
-    unknown = [code for code in given if not icd10cm.exists(code)]
-    headings = [code for code in given if icd10cm.exists(code) and not icd10cm.is_billable(code)]
-    return Validity(
-        icd10cm.edition(),
-        sum(given.values()),
-        sum(map(given.__getitem__, unknown)),
-        sum(map(given.__getitem__, headings)),
-        tuple(unknown[:5]),
-        tuple(headings[:5]),
+
+
+def _audited_loss(pair: Attribution, clusters: Ints | None) -> AuditedLoss:
+    faults, audit = _faults(pair), pair.audit
+    costs = {part: Ratio.mean(pair.cost(chosen, "f1")) for part, chosen in faults.items()}
+    both = SharedErrors(len(pair.both_wrong().keys), len(pair.both_missed().keys))
+    return AuditedLoss(
+        encounters=int(pair.counted.sum()),
+        **{part: cost.value or 0.0 for part, cost in costs.items()},
+        codes={part: int(chosen.sum()) for part, chosen in faults.items()},
+        intervals={part: statistics.interval(cost, clusters) for part, cost in costs.items()},
+        unjudged=int((pair.verdicts == Verdict.UNJUDGED).sum()),
+        both=None if audit.disputed_only and len(audit.seen) > 1 else both,
+        graded=audit.is_graded,
+        disputed_only=audit.disputed_only,
     )
 
 
-def _lines(
-    gold: CodeSets, pred: CodeSets, second: CodeSets | None, charges: list[_Charge]
-) -> Iterator[Line]:
-    cause = {gold.codes[i]: c.cause for c in charges for side in c.sides for i in side.code}
-    ours, theirs, others = gold.of(0), pred.of(0), second.of(0) if second else []
-    for code in sorted({*ours, *theirs, *others}):
+def _validity(gold: CodeSets, pred: CodeSets, table: CodeTable) -> Validity | None:
+    """Only codes of the systems that the table covers are checked, as gold's codes show those."""
+    systems, used, covered = gold.systems, set(), set()
+    for code in (gold.codes[i] for i in np.flatnonzero(gold.frequencies).tolist()):
+        used.add(system := systems.of(code))
+        if system not in covered and table.description(without_modifiers(code), systems):
+            covered.add(system)
+    if not covered:
+        return None
+    # Where the table covers all of gold, a label of any other shape is a code that is not in it.
+    given = {
+        pred.codes[i]: int(pred.frequencies[i])
+        for i in np.argsort(-pred.frequencies, kind="stable").tolist()
+        if pred.frequencies[i] and (used == covered or systems.of(pred.codes[i]) in covered)
+    }
+    unbillable = [code for code in given if not table.is_billable(without_modifiers(code))]
+    unknown = [code for code in unbillable if not table.exists(without_modifiers(code))]
+    headings = [code for code in unbillable if table.exists(without_modifiers(code))]
+    return Validity(
+        table.edition,
+        table.title,
+        sum(given.values()),
+        sum(map(given.__getitem__, unknown)),
+        sum(map(given.__getitem__, headings)),
+        tuple(unknown[:_EXAMPLES]),
+        tuple(headings[:_EXAMPLES]),
+    )
+
+
+def _lines(detail: Detail, pred: CodeSets, pair: Attribution | None) -> Iterator[Line]:
+    """The codes of a study's only encounter, with those that the auditor added or commented on."""
+    gold = detail.study.gold
+    cause = {
+        gold.codes[i]: name
+        for name, each in detail.priced.items()
+        for side in each.charge.sides
+        for i in side.code
+    }
+    ours, theirs = gold.of(0), pred.of(0)
+    others = {second.name: second.of(0) for second in detail.study.seconds if second.seen[0]}
+    verdicts = {} if pair is None else _verdicts(pair.audit)
+    parts = {} if pair is None else _parts(pair)
+    for code in sorted({*ours, *theirs, *verdicts}.union(*others.values())):
+        seconds = {name: code in own for name, own in others.items()}
+        verdict, comment = verdicts.get(code, (None, None))
         yield Line(
-            code,
-            icd10cm.description(code, gold.systems),
-            code in ours,
-            code in theirs,
-            code in others if second else None,
-            cause.get(code),
+            code=code,
+            description=detail.table.description(code, gold.systems),
+            gold=code in ours,
+            pred=code in theirs,
+            second=any(seconds.values()) if seconds else None,
+            cause=cause.get(code),
+            seconds=seconds,
+            verdict=verdict,
+            part=parts.get(code),
+            comment=comment,
         )
+
+
+def _verdicts(audit: Audit) -> dict[str, tuple[str | None, str | None]]:
+    """Each code's verdict as on the sheet, and the comments on it."""
+    numbers = {first: n for n, first in enumerate(np.unique(audit.choices[audit.choices >= 0]), 1)}
+    found = {}
+    for i, code in enumerate(audit.listed.of(0)):
+        word = Verdict(audit.verdicts[i]).name.lower() if audit.verdicts[i] else None
+        if (number := numbers.get(audit.choices[i], 1)) > 1:
+            word = f"either {number}"
+        found[code] = word, audit.comments[i] or None
+    return found
+
+
+def _parts(pair: Attribution) -> dict[str, str]:
+    chosen = {part: pair.unshared.where(own) for part, own in _faults(pair).items()}
+    either, missed = pair.audit.marked(Verdict.EITHER), pair.both_missed()
+    unfilled = either.where(pair.audit.choices_of(either).within(missed))
+    chosen["both_error"] = pair.both_wrong() | missed | unfilled
+    return {code: part for part, coding in chosen.items() for code in coding.of(0)}

@@ -57,14 +57,13 @@ class Report(Result):
 def gather(
     study: Study,
     jaccard: float | None,
-    check_codes: bool,
 ) -> Report:
     found, gold, systems = [], study.gold, list(study.systems.values())
     second = next(iter(study.seconds), None)
     for system in systems:
         score = scoring.score(study, system.name)
         score = replace(score, second=scoring.human_scale(score, second, jaccard))
-        explanation = loss.explain(gold, system, second, check_codes=check_codes)
+        explanation = loss.explain(study, system.name)
         found.append(Findings(score, explanation, _distribution(score), _worst(score)))
     found.sort(key=lambda each: -(each.score.sample.f1 or 0))
     compared = comparison.compare(gold, systems, second, jaccard) if len(systems) > 1 else None

@@ -1,15 +1,14 @@
-"""Error and style, as shares of the disagreement between two teams.
+"""Error and style, as shares of the disagreement between coders: the result of `split`.
 
-Take the mean Jaccard again without the codes that an audit rejected. The error share is
-(after - before) / (1 - before), and the style share is the rest.
+`parts` is the split to quote. The paper's formula stands beside it: take the mean Jaccard again
+without the codes that an audit rejected, and `error_share` is (after - before) / (1 - before). That
+understates error, since removing a wrong code does not add the right one.
 
-That understates error. Removing a wrong code does not add the right one, so a plain miscode ({a}
-against {b}, b rejected) counts wholly as style. With an audit at hand, the style share is therefore
-divided: `upheld_share` lies in encounters where every code was upheld, and `residual_share` in
-encounters that had an error.
+This module needs no numpy, so that two figures alone are split at once. `disagreement` measures.
 """
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from stylecode.analysis.ceiling import ceiling_of
 from stylecode.core.interval import Interval
@@ -18,8 +17,60 @@ from stylecode.core.scale import EPSILON
 
 
 @dataclass(frozen=True)
+class Parts:
+    """Shares of the disagreement, which add up to 1. They are None where there is none."""
+
+    error: float | None  # a wrong code given, or a required one left out
+    style: float | None  # right either way
+    unsettled: float | None  # style or an omission: a plain yes does not say which
+
+
+@dataclass(frozen=True)
+class SharedErrors:
+    """Errors that both of two codings made. They cost no agreement."""
+
+    wrong: int
+    missed: int
+
+
+@dataclass(frozen=True)
+class Habit:
+    """What one coder does about an open decision."""
+
+    coder: str
+    encounters: int  # of the decision's, those that this coder saw
+    gave: dict[str, int]  # how often each code
+    gave_none: int
+
+
+@dataclass(frozen=True)
+class Decision:
+    """Something that the auditor left open: a choice of codes, or a category's optional codes."""
+
+    kind: Literal["choice", "optional"]
+    name: str  # "K59.00 or K59.09", or the category
+    description: str
+    codes: tuple[str, ...]
+    encounters: int
+    disputed: int  # the encounters in which the coders decided it differently
+    habits: tuple[Habit, ...]
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A wrong code that a coder gave, a needed one left out, or the one in place of the other."""
+
+    coder: str
+    wrong: str | None
+    right: str | None  # a code, or a choice such as "K59.00 or K59.09"
+    count: int
+    wrong_description: str
+    right_description: str
+
+
+@dataclass(frozen=True)
 class Disputed:
-    """Codes that one team gave and the other did not."""
+    """Codes that one team gave and the other did not. Among more teams, each pair counts its own."""
 
     codes: int
     rejected: int
@@ -32,6 +83,7 @@ class Team:
     name: str
     codes: int
     rejected: int
+    missed: int | None  # required codes and choices left out; None under a yes/no audit
 
 
 @dataclass(frozen=True)
@@ -48,7 +100,9 @@ class Frequent:
 
 @dataclass(frozen=True)
 class Reading:
-    jaccard_after: float
+    """The paper's formula, under one way to count the votes."""
+
+    jaccard_after: float | None
     error_share: float | None
     upheld_share: float | None
     residual_share: float | None
@@ -69,21 +123,28 @@ class Auditors:
 @dataclass(frozen=True, kw_only=True)
 class Split(Result):
     encounters: int | None = None
+    parts: Parts | None = None  # None from two figures alone
+    graded: bool = False  # the verdicts say more than yes or no
+    disputed_only: bool = False  # the sheet lists only the encounters with a disagreement
+    both: SharedErrors | None = None  # None from such a sheet, as are the figures "after"
     jaccard_before: float
-    jaccard_after: float
+    jaccard_after: float | None
     ceiling_before: float
-    ceiling_after: float
+    ceiling_after: float | None
     error_share: float | None
     style_share: float | None
     caution: str
-    upheld_share: float | None = None
-    residual_share: float | None = None
+    upheld_share: float | None = None  # of `style_share`: in encounters with no rejected code
+    residual_share: float | None = None  # the rest of it
     intervals: dict[str, Interval] = field(default_factory=dict)  # by the name of the figure
     disputed: Disputed | None = None
     teams: tuple[Team, ...] = ()
     auditors: Auditors | None = None
-    errors: tuple[Frequent, ...] = ()
-    upheld_disagreements: tuple[Frequent, ...] = ()  # in encounters with no error
+    decisions: tuple[Decision, ...] = ()  # the most frequent first, as in all these lists
+    mistakes: tuple[Mistake, ...] = ()
+    # Between two teams:
+    errors: tuple[Frequent, ...] = ()  # the rejected codes
+    upheld_disagreements: tuple[Frequent, ...] = ()  # in encounters with no rejected code
 
 
 def error_share(before: float, after: float) -> float | None:

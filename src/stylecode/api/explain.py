@@ -1,6 +1,7 @@
 """`explain`."""
 
 from stylecode import progress
+from stylecode.align.audit import with_audit
 from stylecode.align.load import against_gold
 from stylecode.analysis import explain as analysis
 from stylecode.analysis.explain import Explanation
@@ -8,6 +9,7 @@ from stylecode.api.shared import documented, settings_from, several
 from stylecode.core.codes import Level
 from stylecode.core.settings import Choice, Source
 from stylecode.outputs import Target
+from stylecode.read.code_table import read_code_table
 
 
 @documented
@@ -16,7 +18,9 @@ def explain(
     pred: Source,
     *,
     second: Source = None,
+    audit: Source = None,
     encounter: str | int | None = None,
+    code_table: Source = None,
     level: Level = "code",
     codes: Source = None,
     encounters: Source = None,
@@ -37,17 +41,24 @@ def explain(
     top_k: Choice = None,
     options: Target | None = None,
 ) -> Explanation:
-    """Itemise 1 - F1 by cause, over all encounters or for one.
+    """Itemise 1 - F1 by cause and, with an audit, by whose fault it is.
 
     Args:
+        gold: The reference coding.
+        pred: The system's codes.
+        second: Another human team's codes, or a list of teams. Only encounters that one of them
+            coded then count.
+        audit: A filled worksheet, or a list with one for each auditor. Only the audited encounters
+            then count.
+        encounter: The id of the one encounter to explain, with its codes side by side.
+        code_table: Codes and their descriptions, in place of the bundled edition of ICD-10-CM.
     """
-    settings = settings_from(locals())
+    settings, table = settings_from(locals()), read_code_table(code_table)
     study = against_gold(gold, [pred], several(second), settings)
+    if sheets := several(audit):
+        study = with_audit(study, sheets)
     progress.step("Itemising the loss")
     chosen = None if encounter is None else str(encounter)
-    (system,) = study.systems.values()
-    result = analysis.explain(
-        study.gold, system, next(iter(study.seconds), None), chosen, settings.level == "code"
-    )
+    result = analysis.explain(study, encounter=chosen, table=table)
     edition = result.validity.edition if result.validity else None
-    return result.signed(edition=edition).based_on(study.basis)
+    return result.signed(edition=edition, code_table=table.signature).based_on(study.basis)

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from stylecode import outputs, progress
+from stylecode.align.audit import with_audit
 from stylecode.align.load import against_gold
+from stylecode.analysis import disagreement
 from stylecode.analysis import report as analysis
 from stylecode.analysis.report import Report
-from stylecode.api.auditing import audited
 from stylecode.api.shared import documented, known_jaccard, settings_from, several
 from stylecode.core.codes import Level
+from stylecode.core.result import Result
 from stylecode.core.scale import Typed
 from stylecode.core.settings import Choice, Source
 from stylecode.errors import InputError
@@ -62,13 +64,15 @@ def report(
     agreement = known_jaccard(jaccard, second)
     study = against_gold(gold, preds, several(second), settings, names=names)
     progress.step("Gathering the findings")
-    result = analysis.gather(study, agreement, settings.level == "code")
+    result = analysis.gather(study, agreement)
     result = result.signed(jaccard=agreement).based_on(study.basis)
     if audit is not None:
         if settings.level != "code":  # verdicts are on whole codes
             study = against_gold(gold, preds, several(second), replace(settings, level="code"))
         study = study.select(study.gold.seen & study.seconds[0].seen)
-        split = audited(study.gold, study.seconds[0], audit, sampled)
+        teams = replace(study, systems={}, rankings={}, basis=Result())
+        teams = with_audit(teams, several(audit), sampled)
+        split = disagreement.split(teams).based_on(teams.basis)
         notes = (note for note in split.notes if note not in result.notes)
         result = replace(result, split=split, inputs=result.inputs + split.inputs).noting(*notes)
     if output is not None:

@@ -1,7 +1,8 @@
 """`split`."""
 
+from stylecode import progress
 from stylecode.analysis.split import Split, two_way
-from stylecode.api.shared import documented, refuse_settings, settings_from
+from stylecode.api.shared import documented, refuse_settings, settings_from, several
 from stylecode.core.codes import Level
 from stylecode.core.scale import Typed, fraction
 from stylecode.core.settings import Choice, Source
@@ -11,9 +12,7 @@ from stylecode.outputs import Target
 
 @documented
 def split(
-    a: Source = None,
-    b: Source = None,
-    *,
+    *codings: Source,
     audit: Source = None,
     sampled: bool = False,
     before: Typed | None = None,
@@ -38,19 +37,26 @@ def split(
     top_k: Choice = None,
     options: Target | None = None,
 ) -> Split:
-    """Split disagreement into error and style.
+    """Split the disagreement of coders into error, style, and what the audit left unsettled.
 
     Args:
+        *codings: Two or more codings, or one with a column that names the coder.
+        audit: A filled worksheet, or a list with one for each auditor.
+        sampled: The audit covers only some of the encounters.
+        before: In place of codings and an audit, the mean Jaccard before an audit.
+        after: With `before`, the mean Jaccard without the rejected codes.
     """
-    settings = settings_from(locals())
-    given = [source is not None for source in (a, b, audit)]
-    if before is not None and after is not None and not any(given):
+    settings, sheets = settings_from(locals()), several(audit)
+    if before is not None and after is not None and not (codings or sheets):
         refuse_settings(settings)
         return two_way(fraction(before, "--before"), fraction(after, "--after"))
-    if not all(given) or before is not None or after is not None:
-        raise InputError("Give two codings and --audit FILE, or else --before J and --after J.")
+    if not (codings and sheets) or before is not None or after is not None:
+        raise InputError("Give the codings and --audit FILE, or else --before J and --after J.")
 
-    from stylecode.api.auditing import audited, load_teams  # figures alone need no numpy
+    # Figures alone need no numpy.
+    from stylecode.align.audit import auditable, with_audit
+    from stylecode.analysis import disagreement
 
-    study = load_teams(a, b, settings)
-    return audited(study.gold, study.seconds[0], audit, sampled).based_on(study.basis)
+    study = with_audit(auditable(codings, settings), sheets, sampled)
+    progress.step("Splitting the disagreement")
+    return disagreement.split(study).signed(sampled=sampled or None).based_on(study.basis)

@@ -1,10 +1,12 @@
 from collections.abc import Iterator, Sequence
 
-from stylecode.analysis.explain import Explanation, Item, Validity
+from stylecode.analysis.causes import Item
+from stylecode.analysis.explain import AuditedLoss, CutShort, Explanation, Line, Validity
 from stylecode.core.scale import percent
 from stylecode.errors import counted
-from stylecode.render.document import Block, Grid, grid
+from stylecode.render.document import Block, Grid, grid, span
 from stylecode.render.views.score import without_missing
+from stylecode.render.views.split import UNGRADED, shared_errors
 
 _KINDS = {
     "symptom": "symptom codes",
@@ -13,15 +15,23 @@ _KINDS = {
     "other": "other codes",
 }
 LABELS = {
-    "contested_extra": "Extra, but the second team has it too",
-    "contested_missed": "Missed, but the second team omits it too",
-    "near_miss": "Near miss: right category, wrong code",
+    "unanswered": "Unanswered: the encounter is not in the system's file",
+    "contested_extra": "Extra, but another team has it too",
+    "contested_missed": "Missed, but another team omits it too",
+    "near_miss": "Near miss: wrong detail, level or modifier",
     **{
         f"{side}_{kind}": f"{side.title()}: {t}"
         for side in ("extra", "missed")
         for kind, t in _KINDS.items()
     },
 }
+PARTS = {
+    "system_error": "The system's errors",
+    "gold_error": "Gold's errors",
+    "style": "Style: right either way",
+    "unsettled": "Unsettled",
+}
+_ITEMS = 5
 CAUTION = "These causes describe the difference from gold. Only an audit calls something an error."
 
 
@@ -31,12 +41,40 @@ def causes(result: Explanation) -> list[str]:
 
 
 def headline(result: Explanation) -> str:
-    where = counted(result.encounters, "encounter")
-    where = f"the {where} that both teams coded" if result.has_second else where
+    audit = result.audit
+    is_audited = audit is not None and audit.encounters == result.encounters
+    kind = "" if not is_audited else "disputed " if audit and audit.disputed_only else "audited "
+    where = counted(result.encounters, f"{kind}encounter")
+    where = f"the {where} that two teams coded" if result.has_second else where
     where = where if result.encounter is None else f"encounter {result.encounter}"
     lost = percent(result.loss)
     text = f"{result.name} scores F1 {percent(result.f1)} on {where}, and loses {lost} points."
-    return f"{text} {without_missing(result.shared)}".strip()
+    said = [
+        text,
+        whose_fault(audit) if audit and result.loss else "",
+        without_missing(result.shared),
+    ]
+    return " ".join(filter(None, said))
+
+
+def whose_fault(audit: AuditedLoss) -> str:
+    said = [f"{percent(audit.system_error)} are its own errors"]
+    said += [f"{percent(audit.gold_error)} are gold's"]
+    said += [f"{percent(audit.style)} are style"] * audit.graded
+    said += [f"{percent(audit.unsettled)} are unsettled"] * bool(audit.codes["unsettled"])
+    return f"By the audit, {', '.join(said[:-1])} and {said[-1]}."
+
+
+def audit_details(audit: AuditedLoss) -> Iterator[str]:
+    if audit.codes["unsettled"] > audit.unjudged:
+        yield UNGRADED
+    if audit.unjudged:
+        yield (
+            f"The audit has no verdict on {counted(audit.unjudged, 'unmatched code')}. To have "
+            "them judged, make the worksheet with --system."
+        )
+    if audit.both and (also := shared_errors(audit.both, audit.graded)):
+        yield f"Gold and the system both {also}. That costs no points against gold."
 
 
 def items(title: str, chosen: Sequence[Item], mixed: bool = False) -> Grid:
@@ -57,13 +95,21 @@ def items(title: str, chosen: Sequence[Item], mixed: bool = False) -> Grid:
     return grid([title, "Times", "Points", ""], rows, "lrrl")
 
 
+def cut_short(found: CutShort) -> str:
+    first = found.items[0]
+    return (
+        f"Among the near misses, {counted(found.codes, 'code')} cut short, such as {first.pred} "
+        f"for {first.gold}, cost {percent(found.loss)} points."
+    )
+
+
 def validity(found: Validity) -> str:
     def listed(examples: Sequence[str]) -> str:
         return f" (such as {', '.join(examples)})" if examples else ""
 
     return (
         f"Of {counted(found.checked, 'predicted code')}, {found.not_in_table:,} not in "
-        f"{found.edition}{listed(found.not_in_table_examples)}, and {found.not_billable:,} in it "
+        f"{found.title}{listed(found.not_in_table_examples)}, and {found.not_billable:,} in it "
         f"but not billable{listed(found.not_billable_examples)}."
     )
 
@@ -71,27 +117,59 @@ def validity(found: Validity) -> str:
 def view(result: Explanation) -> Iterator[Block]:
     yield headline(result)
     if result.encounter is not None:
-        yield _side_by_side(result)
+        yield side_by_side(result.lines)
+    elif audit := result.audit:
+        if result.loss:
+            yield _by_fault(audit)
+        yield from audit_details(audit)
     rows = [(LABELS[c], result.codes[c], percent(result.causes[c])) for c in causes(result)]
     if rows:
         whole = ("Total", sum(result.codes.values()), percent(result.loss))
         yield grid(["Cause", "Codes", "Points"], [*rows, whole])
-        yield CAUTION
+        yield from [] if result.audit else [CAUTION]
+    if result.cut_short.codes:
+        yield cut_short(result.cut_short)
     for cause in causes(result) if result.encounter is None else ():
-        yield f"{LABELS[cause]} ({percent(result.causes[cause])} points). The costliest:"
-        yield items("", [item for item in result.items if item.cause == cause][:5])
+        count = result.item_counts[cause]
+        which = f" The {_ITEMS} costliest of {count:,}:" if count > _ITEMS else ""
+        yield f"{LABELS[cause]} ({percent(result.causes[cause])} points).{which}"
+        yield items("", [item for item in result.items if item.cause == cause][:_ITEMS])
     if result.validity:
         yield validity(result.validity)
 
 
-def _side_by_side(result: Explanation) -> Grid:
-    sides = ["gold", "pred", "second"] if result.has_second else ["gold", "pred"]
+def _by_fault(audit: AuditedLoss) -> Grid:
     rows = (
-        [
-            *(line.code if getattr(line, side) else "-" for side in sides),
-            (line.cause or "").replace("_", " "),
-            line.description,
-        ]
-        for line in result.lines
+        (label, audit.codes[part], percent(getattr(audit, part)), span(audit.intervals[part]))
+        for part, label in PARTS.items()
+        if part.endswith("error") or audit.codes[part]
     )
-    return grid([*map(str.title, sides), "Cause", ""], rows, "l" * (len(sides) + 2))
+    return grid(["By the audit", "Codes", "Points", "95% interval"], rows)
+
+
+def side_by_side(lines: Sequence[Line]) -> Grid:
+    """One encounter's codes. The auditor's columns appear if they hold anything."""
+
+    def given(line: Line) -> list[bool]:
+        return [line.gold, line.pred, *line.seconds.values()]
+
+    def said(line: Line) -> dict[str, str | None]:
+        return {
+            "Others": None if any(given(line)) else line.code,
+            "Cause": line.cause and line.cause.replace("_", " "),
+            "Verdict": line.verdict,
+            "By the audit": line.part and line.part.replace("_", " "),
+            "Comment": line.comment,
+            "": line.description,
+        }
+
+    if not lines:
+        return grid(["Gold", "Pred"], [["-", "-"]], "ll")
+    cells = list(map(said, lines))
+    filled = [name for name in cells[0] if any(row[name] for row in cells)]
+    header = ["Gold", "Pred", *lines[0].seconds, *filled]
+    rows = (
+        [*(line.code if has else "-" for has in given(line)), *(row[name] or "" for name in filled)]
+        for line, row in zip(lines, cells, strict=True)
+    )
+    return grid(header, rows, "l" * len(header))

@@ -1,0 +1,136 @@
+"""What an audit leaves to do: decisions for a guideline, and each coder's errors for training."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+import numpy as np
+
+from stylecode.analysis.split import Decision, Habit, Mistake
+from stylecode.core import icd10cm
+from stylecode.core.arrays import Ints, Mask
+from stylecode.core.audit import Audit, Verdict, union
+from stylecode.core.codes import without_modifiers
+from stylecode.core.codesets import CodeSets
+from stylecode.core.study import Study
+from stylecode.measures.audit import audit_of, on
+from stylecode.measures.pairing import Pairing, grouped, kin, regrouped
+
+_OR = " or "
+
+
+def decisions(study: Study) -> tuple[Decision, ...]:
+    """Each choice, and each category's optional codes, the most frequent first."""
+    audit = audit_of(study)
+    either, optional = audit.marked(Verdict.EITHER), audit.marked(Verdict.OPTIONAL)
+    categories = {
+        i: optional.systems.category(optional.codes[i]) or without_modifiers(optional.codes[i])
+        for i in np.flatnonzero(optional.frequencies).tolist()
+    }
+    choices = _choice_names(audit)
+    found = [
+        *_decisions(study, "choice", either, [choices[k] for k in audit.choices_of(either).keys]),
+        *_decisions(study, "optional", optional, [categories[i] for i in optional.code.tolist()]),
+    ]
+    return tuple(sorted(found, key=lambda each: (-each.encounters, -each.disputed, each.name)))
+
+
+def _choice_names(audit: Audit) -> dict[int, str]:
+    """By the key of each choice, its codes in words."""
+    either = audit.marked(Verdict.EITHER)
+    members: dict[int, list[str]] = {}
+    for key, code in zip(audit.choices_of(either).keys.tolist(), either.code.tolist(), strict=True):
+        members.setdefault(key, []).append(either.codes[code])
+    return {key: _OR.join(codes) for key, codes in members.items()}
+
+
+def _decisions(
+    study: Study, kind: Literal["choice", "optional"], entries: CodeSets, labels: Sequence[str]
+) -> Iterator[Decision]:
+    """A decision for each label. `labels` stand beside the keys of `entries`."""
+    place = {name: i for i, name in enumerate(dict.fromkeys(labels))}
+    group = np.fromiter(map(place.__getitem__, labels), np.int64, len(labels))
+    occasion = entries.encounter.astype(np.int64) * len(place) + group
+
+    def encounters(chosen: Mask) -> list[int]:
+        """For each decision, the encounters with a chosen entry."""
+        groups = np.unique(occasion[chosen]) % max(len(place), 1)
+        return list(np.bincount(groups, minlength=len(place)).tolist())
+
+    def codes(chosen: Mask) -> list[dict[str, int]]:
+        """For each decision, how often each of its codes is among the chosen entries."""
+        found: list[dict[str, int]] = [{} for _ in place]
+        for at, code, count in _counted_pairs(group[chosen], entries.code[chosen]):
+            found[at][entries.codes[code]] = count
+        return found
+
+    habits: list[list[Habit]] = [[] for _ in place]
+    given, omitted = np.zeros((2, len(labels)), np.bool_)
+    for coder in study.humans.values():
+        saw, gave = coder.seen[entries.encounter], entries.within(coder)
+        given, omitted = given | gave, omitted | (saw & ~gave)
+        counts = zip(habits, encounters(saw), codes(gave), encounters(gave), strict=True)
+        for own, seen, chosen, filled in counts:
+            own += [Habit(coder.name, seen, chosen, seen - filled)] if seen else []
+    every = np.ones(len(labels), np.bool_)
+    rows = zip(place, codes(every), encounters(every), encounters(given & omitted), strict=True)
+    for (name, members, count, disputed), own in zip(rows, habits, strict=True):
+        said = _described(name if len(members) > 1 else next(iter(members)), entries)
+        yield Decision(kind, name, said, tuple(members), count, disputed, tuple(own))
+
+
+def mistakes(study: Study) -> tuple[Mistake, ...]:
+    """Each coder's errors, the most frequent first."""
+    audit = audit_of(study)
+    choices, given = _choice_names(audit), None
+    if audit.is_graded:
+        given = union(study.humans.values())
+        given |= audit.filled_by(given)
+    found = []
+    for coder in study.humans.values():
+        wrong = audit.marked(Verdict.WRONG)
+        wrong = wrong.where(wrong.within(coder))
+        pairing = Pairing.of(wrong.having(wrong.keys[:0]), wrong)
+        if given is not None:
+            pairing = _substitutions(on(coder.seen, audit.lacked_by(coder)), wrong, given)
+        lacked, in_their_place = pairing.pairs
+        counts: Counter[tuple[str, str]] = Counter()
+        counts.update(zip(_names(in_their_place, {}), _names(lacked, choices), strict=True))
+        counts.update((name, "") for name in _names(pairing.extra, {}))
+        counts.update(("", name) for name in _names(pairing.missed, choices))
+        for (gave, right), count in sorted(counts.items(), key=lambda item: (-item[1], item[0])):
+            said = _described(gave, coder), _described(right, coder)
+            found.append(Mistake(coder.name, gave or None, right or None, count, *said))
+    return tuple(found)
+
+
+def _substitutions(lacked: CodeSets, wrong: CodeSets, given: CodeSets) -> Pairing:
+    """Pair wrong codes with the needed ones whose place they took.
+
+    First come close codes, then codes of one chapter. Last comes an encounter's one remaining wrong
+    code with its one remaining needed code, if both or neither are diagnoses and a coder gave that.
+    """
+    systems = wrong.systems
+    pairing = Pairing.of(lacked, wrong).by_group(kin(lacked, wrong))
+    pairing = pairing.by_group(grouped(lambda c: systems.chapter(c) or (c,), lacked, wrong))
+    lacked, wrong = pairing.missed, pairing.extra
+    kinds = grouped(lambda code: systems.category(code) is None, lacked, wrong)
+    is_sole = ((lacked.sizes == 1) & (wrong.sizes == 1))[lacked.encounter] & lacked.within(given)
+    return pairing.by(np.where(is_sole, regrouped(lacked, kinds), -1), regrouped(wrong, kinds))
+
+
+def _names(coding: CodeSets, choices: dict[int, str]) -> list[str]:
+    """The code of each key, or the choice that it stands for."""
+    codes = map(coding.codes.__getitem__, coding.code.tolist())
+    return list(map(choices.get, coding.keys.tolist(), codes))
+
+
+def _described(name: str, coding: CodeSets) -> str:
+    """The description of a code, or those of a choice's codes."""
+    said = (icd10cm.description(code, coding.systems) for code in name.split(_OR) if code)
+    return " / ".join(filter(None, said))
+
+
+def _counted_pairs(first: Ints, second: Ints) -> Iterator[tuple[int, int, int]]:
+    pairs, counts = np.unique(first << 32 | second, return_counts=True)
+    return zip((pairs >> 32).tolist(), (pairs & 0xFFFFFFFF).tolist(), counts.tolist(), strict=True)
