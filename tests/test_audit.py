@@ -1,14 +1,16 @@
-import csv
-from pathlib import Path
+"""Reading verdicts: their words, several auditors, and faults in a sheet."""
 
-import openpyxl
 import pandas as pd
 import pytest
-from conftest import A, B, refusal, run, run_json, said, write
+from conftest import notes, refusal, run_json, said, write
 from nltk.metrics import AnnotationTask
 from pytest import approx
 
-from stylecode import split, worksheet
+from stylecode import explain, split, worksheet
+from stylecode.align.audit import with_audit
+from stylecode.align.load import against_gold
+from stylecode.core.settings import Settings
+from stylecode.measures.audit import audited
 
 # An extra code that is wrong, a miscode, a matter of style, and agreement.
 OURS = {"1": "I10 R05.9", "2": "G56.02", "3": "I10 Z23", "4": "J06.9"}
@@ -99,39 +101,6 @@ def test_from_two_figures():
     assert "undefined" in said("split", "--before", "1", "--after", "1")
 
 
-def test_a_worksheet_hides_the_team():
-    ours, theirs = worksheet(OURS, THEIRS).to_frame(), worksheet(THEIRS, OURS).to_frame()
-    assert ours.equals(theirs)
-    assert list(zip(ours.encounter_id, ours.code, strict=True)) == ROWS
-    assert ours.iloc[0].tolist()[2:] == ["Essential (primary) hypertension", ""]
-
-
-FRAGILE = {"007": ["0389", "250.00", "3E03305"], "=1+1": ["@SUM"], "123456789012345678": ["I10"]}
-
-
-def test_fragile_text_survives_xlsx():
-    worksheet(FRAGILE, FRAGILE, "s.xlsx")
-    book = openpyxl.load_workbook("s.xlsx")
-    for key, code, _, verdict in book.active.iter_rows(min_row=2):
-        assert {(cell.data_type, cell.number_format) for cell in (key, code)} == {("s", "@")}
-        verdict.value = "no" if code.value == "250.00" else "yes"
-    book.save("s.xlsx")
-    assert [each.code for each in split(FRAGILE, FRAGILE, audit="s.xlsx").errors] == ["250.00"]
-
-
-def test_fragile_text_survives_csv():
-    worksheet(FRAGILE, FRAGILE, "s.csv")
-    _, *rows = csv.reader(Path("s.csv").read_text("utf-8-sig").splitlines())
-    assert all(cell.startswith("'") or cell == "I10" for row in rows for cell in row[:2])
-    write("s.csv", "id,code,verdict\n" + "".join(f"{key},{code},y\n" for key, code, *_ in rows))
-    assert split(FRAGILE, FRAGILE, audit="s.csv").teams[0].codes == 5
-
-
-def test_a_worksheet_is_never_overwritten():
-    run("worksheet", A, B, "-o", "s.csv")
-    assert "exists" in refusal("worksheet", A, B, "-o", "s.csv")
-
-
 def test_an_audit_of_a_sample():
     sheet = worksheet(OURS, THEIRS, sample=2).to_frame()
     chosen = set(sheet["encounter_id"])
@@ -169,3 +138,88 @@ def test_a_final_verdict_settles_a_tie(name):
     result = split(OURS, THEIRS, audit=[*by_file(), final])
     assert {each.code for each in result.errors} == WRONG
     assert (len(result.auditors.names), result.auditors.ties) == (2, 1)
+
+
+def verdicts(*sheets, gold="I10 K59.00 K59.09 R05.9 Z23"):
+    """The verdicts in encounter 1, from a mapping of code to verdict for each auditor."""
+    files = [
+        write(f"{i}.csv", "id,code,verdict\n" + "".join(f"1,{c},{v}\n" for c, v in own.items()))
+        for i, own in enumerate(sheets)
+    ]
+    lines = explain({"1": gold}, {"1": gold}, audit=files, encounter="1").lines
+    return {line.code: line.verdict for line in lines if line.verdict}
+
+
+@pytest.mark.parametrize(
+    ("votes", "verdict"),
+    [
+        (["required", "required", "optional"], "required"),
+        (["required", "required", "wrong"], "required"),
+        (["required", "wrong", "no"], "wrong"),
+        (["required", "optional"], "optional"),
+        (["required", "optional", "wrong"], "optional"),
+        (["required", "wrong"], "yes"),
+        (["required", "yes"], "yes"),
+        (["optional", "yes", "yes"], "yes"),
+        (["either", "required"], "optional"),
+        (["Either", "either 1", "wrong"], "either"),
+        ([" Required. "], "required"),
+    ],
+)
+def test_a_code_is_required_only_if_most_say_so(votes, verdict):
+    assert verdicts(*({"I10": vote} for vote in votes)) == {"I10": verdict}
+
+
+def test_auditors_may_number_their_choices_differently():
+    ours = {"K59.00": "either", "K59.09": "either", "R05.9": "either 2", "Z23": "Either2"}
+    theirs = {"K59.00": "either 2", "K59.09": "either 2", "R05.9": "either", "Z23": "either"}
+    assert verdicts(ours, theirs) == ours | {"Z23": "either 2"}
+
+
+def test_an_added_row_is_required_if_most_auditors_added_it():
+    plain, adds = {"I10": "required"}, {"I10": "required", "e119": ""}
+    assert verdicts(adds, gold="I10")["E119"] == "required"
+    assert verdicts(adds, adds, plain, gold="I10")["E119"] == "required"
+    assert verdicts(adds, plain, plain, gold="I10")["E119"] == "yes"
+
+
+def test_an_unfinished_sheet_makes_no_code_required():
+    """The sheet also lists another team's codes, and the auditor has not reached encounter 2."""
+    audit = write("s.csv", "id,code,verdict\n1,I10,required\n2,I10,\n2,Z23,\n3,R05.9,\n")
+    gold = {"1": "I10", "2": "I10", "3": []}
+    study = with_audit(against_gold(gold, [gold]), [audit])
+    assert audited(study, "pred").targets.to_dict() == {"1": ["I10"]}
+    assert notes(study.basis)["not_audited"] == 2
+
+
+def test_a_sheet_without_verdicts_on_these_encounters_is_refused():
+    for rows in ("1,I10,\n", "9,I10,required\n"):
+        with pytest.raises(ValueError, match="no verdict on any"):
+            explain(OURS, THEIRS, audit=write("s.csv", "id,code,verdict\n" + rows))
+
+
+def test_an_audit_judges_whole_codes():
+    audit = write("s.csv", "id,code,verdict\n" + sheet())
+    assert "Drop --level" in refusal("explain", *teams(), "--audit", audit, "--level", "category")
+
+
+def test_a_code_list_applies_to_the_auditors_codes():
+    audit = write("s.csv", "id,code,verdict\n1,I10,required\n1,Z23,required\n1,E11.9,required\n")
+    study = against_gold({"1": "I10"}, [{"1": "I10"}], settings=Settings(codes=["I10", "E119"]))
+    assert audited(with_audit(study, [audit]), "pred").targets.to_dict() == {"1": ["E11.9", "I10"]}
+
+
+def test_the_auditors_own_codes_leave_a_ranking_as_it_was():
+    scores = pd.DataFrame({"id": ["1"], "I10": [0.2], "R05.9": [0.9], "Z23": [0.6]})
+    study = against_gold({"1": "I10"}, [scores], settings=Settings(top_k=1))
+    study = with_audit(study, [write("s.csv", "id,code,verdict\n1,I10,yes\n1,A09,required\n")])
+    assert study.systems["pred"].of(0) == ["R05.9"]
+    assert study.rankings["pred"].cut(None, 2).of(0) == ["R05.9", "Z23"]
+
+
+def test_the_signature_follows_the_verdicts_and_not_their_order():
+    def signature(rows):
+        return split(OURS, THEIRS, audit=write("s.csv", "id,code,verdict\n" + rows)).signature
+
+    backwards = "".join(reversed(sheet().splitlines(keepends=True)))
+    assert signature(sheet()) == signature(backwards) != signature(sheet({"R05.9"}))

@@ -70,7 +70,7 @@ class Mistake:
 
 @dataclass(frozen=True)
 class Disputed:
-    """Codes that one team gave and the other did not. Among more teams, each pair counts its own."""
+    """Codes that one team gave and the other did not. More teams are counted pair by pair."""
 
     codes: int
     rejected: int
