@@ -13,9 +13,9 @@ from measure import HERE, STYLECODE, call, header, once, row, side_by_side
 
 SHAPES = (3_372, 8_929), (19_802, 7_942)
 NINE = (
-    "ranking.auc_micro ranking.auc_macro micro.f1 macro.f1 exact_match ranking.precision_at.8 "
-    "ranking.precision_at.15 ranking.r_precision ranking.map"
-).split()
+    *("ranking.auc_micro", "ranking.auc_macro", "micro.f1", "macro.f1", "exact_match"),
+    *("ranking.precision_at.8", "ranking.precision_at.15", "ranking.r_precision", "ranking.map"),
+)
 TORCH_PYTHON = os.environ.get("TORCH_PYTHON", sys.executable)
 
 

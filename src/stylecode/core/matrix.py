@@ -97,7 +97,8 @@ class Matrix(Ranking):
         return self.column_of[gold.code]
 
     def _types(self) -> set[np.dtype[np.floating]]:
-        return {np.result_type(kind, np.float16) for kind in {each.dtype for each in self.stored}}
+        types = {each.dtype for each in self.stored}
+        return {kind if kind.kind == "f" else np.dtype(float) for kind in types}
 
     @cached_property
     def _encounters(self) -> Ints:
