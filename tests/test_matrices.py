@@ -268,6 +268,7 @@ def test_the_order_of_a_list_can_be_its_ranking():
         (TRUE, PROBABLE, LABELS[:2], "gold has 3 columns, and labels has 2"),
         (TRUE, np.where(TRUE, 0.5, np.nan), LABELS, "row 0: it has NaN for 'E11.9'"),
         (TRUE, sparse.csr_array([[0, 0, 0], [0, 0, np.nan]]), LABELS, "row 1: it has NaN for 'Z23"),
+        (TRUE, np.ma.masked_less(PROBABLE, 0.2), LABELS, "row 1: it has NaN for 'I10'"),
         (PROBABLE, TRUE, LABELS, "gold: it has numbers other than 0 and 1"),
         (TRUE[0], PROBABLE[0], LABELS, r"shape \(3,\)"),
         (TRUE, [[0.5, 0.1, 0.2], [0.5]], LABELS, "rows differ in length"),

@@ -38,8 +38,8 @@ class Numbering:
         with_ids = [r.role for r, source in zip(requests, sources, strict=True) if source is None]
         if with_ids and matrices:
             raise InputError(
-                f"{with_ids[0]} is a table or a mapping, and an array has no ids to pair it by. "
-                "Give both as arrays or lists in one order, or both with ids."
+                f"{with_ids[0]} is no array or list of rows, and an array has no ids to pair it "
+                "by. Give all as arrays or lists in one order, or all as tables with ids."
             )
         may_hold_ids = not (matrices or self._labels or any(map(parallel.are_candidates, lists)))
         if with_ids or not requests or (may_hold_ids and parallel.start_with_ids(lists)):
@@ -106,6 +106,8 @@ def _array(name: str, source: Source) -> Any:
     if hasattr(source, "detach"):  # a tensor; numpy has no bfloat16
         source = source.detach().cpu().to_dense()
         source = source.float() if "bfloat" in str(source.dtype) else source
+    if hasattr(source, "filled") and source.mask.any():  # a masked cell has no number
+        source = source.astype(float).filled(np.nan)
     if isinstance(source, list | tuple) and len(set(map(len, source))) > 1:
         raise InputError(f"{name}: its rows differ in length. Give each a number for every label.")
     array = source if hasattr(source, "toarray") else np.asarray(source)
