@@ -95,6 +95,14 @@ def test_refusals(monkeypatch, model):
     assert not model.requests
 
 
+def test_a_message_names_a_key_that_gets_through():
+    split = {"codes": "two.csv", "notes": "notes.csv"}
+    write("two.csv", "id,gold_code,pred_code\n1,I10,E11.9\n2,J02.0,R05.9\n")
+    assert "code_column: " in refusal("run", experiment({"test": split}), "--dry-run")
+    config = experiment({"test": split | {"code_column": "gold_code"}})
+    assert run_json("run", config, "--dry-run")["calls"] == 2
+
+
 def test_two_step_chooses_from_the_code_table(model):
     def script(prompt):
         answer = {"diagnoses": ["multiple sclerosis"], "codes": ["G35"]}

@@ -6,6 +6,7 @@ time, as a zip archive of small parts. A lookup unpacks one part, and its checks
 
 import io
 import re
+import threading
 import zlib
 from bisect import bisect_left
 from collections.abc import Mapping
@@ -128,6 +129,7 @@ class _Bundled(CodeTable):
         month = listing.stem.removeprefix("code-list-").replace("-", " ")
         self.edition, self.title = f"ICD-10-CM {month}", f"the {month} edition of ICD-10-CM"
         self._parts: dict[int, dict[str, Entry]] = {}
+        self._reading = threading.Lock()
 
     @property
     def signature(self) -> None:
@@ -154,11 +156,12 @@ class _Bundled(CodeTable):
 
     def _part(self, number: int) -> dict[str, Entry]:
         if number not in self._parts:
-            try:
-                text = self._archive.read(str(number))
-            except Exception:  # none yet, or damaged, which zipfile reports in many ways
-                self._archive = self._rebuilt()
-                text = self._archive.read(str(number))
+            with self._reading:
+                try:
+                    text = self._archive.read(str(number))
+                except Exception:  # none yet, or damaged, which zipfile reports in many ways
+                    self._archive = self._rebuilt()
+                    text = self._archive.read(str(number))
             rows = (line.split("\t") for line in text.decode().splitlines())
             self._parts[number] = {key: (flag == "1", said) for key, flag, said in rows}
         return self._parts[number]

@@ -22,6 +22,7 @@ from stylecode.experiment.style import Profile, Rubric, load_profile, load_rubri
 from stylecode.read import files
 from stylecode.read.code_table import read_code_table
 
+_OPTION = re.compile(r"(?<= )--([a-z-]+)(?= )")  # in a message; here it is a key of the split
 Condition = Literal["no_style", "matched", "all_1s", "all_5s", "other_site", "oracle", "count_only"]
 LABELS: dict[Condition, str] = {
     "no_style": "no style",
@@ -38,9 +39,17 @@ class _Split(Model):
     codes: Path
     notes: Path
     note_column: str | None = None
-    id_column: str | None = None
+    # The shared options that say how a file of codes is read:
+    id_column: str | list[str] | None = None
     code_column: str | list[str] | None = None
+    score_column: str | None = None
+    coder_column: str | None = None
+    ignore_column: str | list[str] | None = None
+    where: str | list[str] | None = None
+    header: str | None = None
     sheet: str | None = None
+    cluster: str | None = None
+    extract: bool = False
 
 
 class _Set(Model):
@@ -187,14 +196,15 @@ class _Sets:
         return name if source else load_profile(self.base / name, self.rubric)
 
     def _read(self, key: str, role: str, split: _Split) -> Corpus:
-        options = split.model_dump(include={"id_column", "code_column", "sheet"})
+        options = split.model_dump(exclude={"codes", "notes", "note_column"})
         paths, exclude = (self.base / split.codes, self.base / split.notes), self.sets[key].exclude
         try:
             corpus = read_corpus(*paths, split.note_column, Settings(**options), role, exclude)
         except InputError as problem:
             is_unfetched = split.codes.parent.name == "aci" and not paths[0].exists()
             hint = " `stylecode fetch aci` writes it." * is_unfetched
-            raise self._error(f"{key}.{role}", f"{problem.message}{hint}") from None
+            message = _OPTION.sub(lambda found: f"{found[1].replace('-', '_')}:", problem.message)
+            raise self._error(f"{key}.{role}", message + hint) from None
         if not corpus.codes:
             raise self._error(f"{key}.exclude", "no encounter is left.")
         return corpus
