@@ -105,5 +105,5 @@ def test_a_cache_that_is_damaged_anywhere_is_rebuilt(tmp_path, monkeypatch):
         path.write_bytes(good[:at] + bytes(200) + good[at + 200 :])
         table = icd10cm.bundled.__wrapped__()
         assert {code: table.description(code) for code in whole} == whole
-    monkeypatch.setattr(icd10cm, "_library", None)
-    assert icd10cm.bundled.__wrapped__().is_billable("I10")
+    monkeypatch.setattr(icd10cm, "_library", None)  # so all must now come from the cache
+    assert all(map(icd10cm.bundled.__wrapped__().is_billable, whole))

@@ -61,7 +61,9 @@ def test_the_two_teams(y, m):
     coarse = stylecode.agree(y, m, level="category")
     assert (coarse.jaccard, coarse.f1) == near((0.864143, 0.892125))
     bounds = stylecode.ceiling(y, m)
-    assert (bounds.floor, bounds.measured_f1, bounds.ceiling) == near((0.725865, 0.763289, 0.841161))
+    assert (bounds.floor, bounds.measured_f1, bounds.ceiling) == near(
+        (0.725865, 0.763289, 0.841161)
+    )
     counts = stylecode.score(y, m, shared=True).counts
     assert (counts.tp + counts.fn, counts.tp + counts.fp) == (242, 241)
 

@@ -69,6 +69,12 @@ def test_a_run_replaces_no_file_that_was_edited(model):
     assert (Path("out/table4.yaml").read_text(), len(model.requests)) == ("title: Mine", 1)
 
 
+def test_a_run_replaces_no_read_only_file(model):
+    run("run", experiment(), *model.options, "--limit", 1)
+    Path("out/north/gold.jsonl").chmod(0o444)
+    assert "read-only" in refusal("run", experiment(), *model.options)
+
+
 def test_a_profile_in_the_folder_may_be_edited_and_given(model):
     run("run", experiment(conditions=["matched"]), *model.options)
     path = write("out/north/profile.yaml", f"# Mine\n{PROFILE}")

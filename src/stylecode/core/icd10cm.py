@@ -170,7 +170,7 @@ class _Bundled(CodeTable):
     def _path(self) -> Path:
         from platformdirs import user_cache_path
 
-        return user_cache_path("stylecode", version=VERSION) / f"{self.edition}.zip"
+        return user_cache_path("stylecode", version=VERSION) / f"{self.edition}.table"
 
     @cached_property
     def _archive(self) -> Any:
@@ -189,7 +189,8 @@ class _Bundled(CodeTable):
         with ZipFile(buffer, "w", ZIP_DEFLATED, compresslevel=1) as archive:
             for number, lines in enumerate(parts):
                 archive.writestr(str(number), "".join(lines))
-        with suppress(InputError):  # a read-only home costs time only
+        with suppress(InputError, OSError):  # a read-only home costs time only
+            self._path.unlink(missing_ok=True)
             outputs.write(self._path, buffer.getvalue())
         return ZipFile(buffer)
 

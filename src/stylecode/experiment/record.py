@@ -7,6 +7,7 @@ import hashlib
 import json
 import re
 import sqlite3
+import stat
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, replace
@@ -54,7 +55,7 @@ class Claim:
         model, endpoint = self.client.settings.name, digest([self.client.address])
         record = _Record(model, endpoint, both) if has_predictions else _Record(None, None, both)
         self._save(record)
-        for name in own.keys() - written.keys():
+        for name in own:
             (self.root / name).unlink()
         for path, content in files.items():
             outputs.write(self.root / path, content)
@@ -64,14 +65,15 @@ class Claim:
         for path in paths:
             if (self.root / path).exists() and not self._owns(path.as_posix()):
                 raise InputError(
-                    f"{self.root / path}: the run would replace it, but it is an input, or was "
-                    "written or edited by someone else. Move it, or choose another folder."
+                    f"{self.root / path}: the run would replace it, but it is an input, is "
+                    "read-only, or is not as a run left it. Move it, or choose another folder."
                 )
 
     def _owns(self, name: str) -> bool:
         path = self.root / name
         return (
             path.is_file()
+            and bool(path.stat().st_mode & stat.S_IWUSR)
             and path.resolve().is_relative_to(self.root.resolve())
             and _sha256(path.read_bytes()) in self.earlier.files.get(name, ())
             and not any(outputs.same_file(path, each) for each in self.inputs)
