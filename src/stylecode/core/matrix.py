@@ -97,8 +97,8 @@ class Matrix(Ranking):
         return self.column_of[gold.code]
 
     def _types(self) -> set[np.dtype[np.floating]]:
-        types = {each.dtype for each in self.stored}
-        return {kind if kind.kind == "f" else np.dtype(float) for kind in types}
+        kinds = {each.dtype for each in self.stored}
+        return {kind if kind.kind == "f" else np.dtype(np.float64) for kind in kinds}
 
     @cached_property
     def _encounters(self) -> Ints:
