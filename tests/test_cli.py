@@ -12,9 +12,14 @@ from pathlib import Path
 import pytest
 from conftest import AUDIT, ROOT, A, B, X, Y, refusal, run, run_json, said, write
 from markdown_it import MarkdownIt
+from openpyxl import load_workbook
 
 import stylecode
 from stylecode.cli import main
+from stylecode.core.result import Note
+from stylecode.render.document import Strong, grid
+from stylecode.render.formats import FORMATS
+from stylecode.render.writers import html, latex, markdown, text, workbook
 
 COMMANDS = [
     ("score", A, X, "--second", B, "--by", "clinic"),
@@ -127,9 +132,9 @@ def with_hostile_names(format):
 def test_users_text_stays_text():
     assert "\x1b" not in with_hostile_names("text")
     assert "'=1+1" in with_hostile_names("csv")
-    html = MarkdownIt("commonmark").enable("table").render(with_hostile_names("markdown"))
-    assert not any(tag in html for tag in ("<b>", "<a ", "<em>"))
-    assert ">a|b*c*_d_<" in html
+    page = MarkdownIt("commonmark").enable("table").render(with_hostile_names("markdown"))
+    assert not any(tag in page for tag in ("<b>", "<a ", "<em>"))
+    assert ">a|b*c*_d_<" in page
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="no pdflatex")
@@ -171,3 +176,46 @@ def test_the_latex_fits_a_default_article(command):
     write("all.tex", r"\documentclass{article}\begin{document}\input{part}\end{document}")
     log = subprocess.check_output(["pdflatex", "-interaction=nonstopmode", "all.tex"], text=True)
     assert "Overfull" not in log
+
+
+LONG = grid(["Code", "Count"], [[Strong("a&b"), 1200], ["c", 2], ["d", 1]], limit=2)
+
+
+def test_a_screen_shows_the_first_rows_and_markdown_and_workbooks_all():
+    assert text.write([LONG], []).split("\n")[:4] == [
+        "  Code  Count",
+        "  a&b   1,200",
+        "  c         2",
+        "  ... and 1 more. For all, add --format markdown or -o FILE.xlsx.",
+    ]
+    assert "And 1 more" in latex.write([LONG], [], [])
+    assert "And 1 more" in html.write([LONG], [])
+    assert "| d " in markdown.write([LONG], [])
+    sheet = load_workbook(io.BytesIO(workbook.write([LONG], [], [["x"]]))).active
+    assert list(sheet.values) == [("Code", "Count"), ("a&b", 1200), ("c", 2), ("d", 1)]
+    assert (sheet["A2"].font.bold, sheet["A3"].font.bold) == (True, False)
+
+
+def test_a_strong_cell_is_bold():
+    assert r"**a\&b**" in markdown.write([LONG], [])
+    assert r"\textbf{a\&b}" in latex.write([LONG], [], [])
+    assert "<strong>a&amp;b</strong>" in html.write([LONG], [])
+
+
+def test_the_latex_for_a_paper_is_one_table():
+    chosen = grid(["System", "F1"], [["x", Strong("72.9")], ["y", "46.5"]], limit=1, for_paper=True)
+    whole = latex.write(["Prose\nand more", LONG, chosen], ["A note"], ["A signature"])
+    typeset = "\n".join(line for line in whole.splitlines() if not line.startswith("%"))
+    assert typeset.count(r"\begin{tabular}") == 1
+    assert "46.5" in typeset
+    for words in ("Prose", "and more", "1,200", "A note", "A signature"):
+        assert words in whole
+        assert words not in typeset
+
+
+def test_a_note_that_changes_nothing_is_for_programs_only():
+    result = stylecode.ceiling(0.5).noting(Note("respelt", 1, "Tidied"), Note("other", 1, "Lost"))
+    for format in FORMATS:
+        shown = stylecode.formatted(result, format)
+        assert "Lost" in shown
+        assert ("Tidied" in shown) == (format in ("json", "csv"))
