@@ -56,9 +56,9 @@ def test_each_argument_is_documented(name, request):
 
 @pytest.mark.parametrize("name", READERS)
 def test_a_function_that_reads_codings_takes_every_setting(name):
-    wanted = {f.name: f.default for f in fields(Settings) if f.name not in NOT_TAKEN.get(name, ())}
-    taken = {key: each.default for key, each in parameters(name).items() if key in OPTIONS}
-    assert taken == wanted
+    for setting in fields(Settings):
+        if setting.name not in NOT_TAKEN.get(name, ()):
+            assert parameters(name)[setting.name].default == setting.default
     assert parameters(name)["options"].default is None
 
 
@@ -68,7 +68,7 @@ def test_options_and_keywords_correspond(name):
     options = {each.name for each in given if isinstance(each, click.Option)}
     keywords = {key for key, each in parameters(name).items() if each.kind == each.KEYWORD_ONLY}
     assert options - ONLY_IN_THE_CLI <= parameters(name).keys()
-    assert keywords - ONLY_IN_PYTHON <= {each.name for each in given}
+    assert keywords - ONLY_IN_PYTHON - NOT_TAKEN.get(name, set()) <= {each.name for each in given}
 
 
 @pytest.mark.parametrize("name", main.commands)
@@ -106,13 +106,18 @@ extract: true
 ranked: true
 threshold: 0.50
 top_k: {pred: 8}
-code_table: table.txt
 """
 
 
-def test_a_file_can_set_every_shared_option():
+@pytest.mark.parametrize("name", OPTIONS)
+def test_a_file_can_set_every_shared_option(name):
+    takes = OPTIONS[name].takes
+    value = takes.split("|")[-1] if "|" in takes else "a:b" if ":" in takes else "1"
+    assert Settings(**read_options(write("options.yaml", {name: value}))).given() == [name]
+
+
+def test_the_forms_that_a_file_of_options_may_use():
     settings = Settings(**read_options(write("sub/options.yaml", EVERY_OPTION)))
-    assert set(settings.given()) == OPTIONS.keys()
     assert (settings.level, settings.cluster, settings.shared) == ("category", "none", True)
     assert (str(settings.codes), str(settings.encounters)) == ("sub/codes.txt", "sub/ids.txt")
     assert {

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 # What is the user's own in a message: the file that it starts with, quoted text, and commands.
 _LEFT_ALONE = (
-    r"^(?!--[a-z-]+[ :])(?:(?![.:,] )[^'])*\.[A-Za-z]\w*(?=[:,] | \()"
+    r"^.*?(?=: (?:cannot be (?:read|written)|no such file))"
+    r"|^(?!--[a-z-]+[ :])(?:(?![.:,] ).)*\.[A-Za-z]\w*(?=[:,] | \()"
     r"""|(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`)"""
 )
 # A value after an option, if not in quotes: INPUT=x, COLUMN:x, capitals, "none" or a number.

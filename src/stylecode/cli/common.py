@@ -16,6 +16,7 @@ from stylecode.cli.progress import shown_progress
 from stylecode.core import scale
 from stylecode.core.result import Note, Result
 from stylecode.core.scale import percent
+from stylecode.core.settings import OPTIONS, flag
 from stylecode.errors import InputError
 from stylecode.render.formats import FORMATS, as_workbook, formatted, printable
 
@@ -70,13 +71,19 @@ class _Command(click.Command):
         """An option that takes one value refuses a second, where click would keep the last."""
         *_, given = self.make_parser(ctx).parse_args(list(args))
         for option, times in Counter(given).items():
-            if (
-                times > 1
-                and isinstance(option, click.Option)
-                and not (option.multiple or option.is_flag)
-            ):
-                raise InputError(f"{option.opts[-1]} takes one value, and is given {times} times.")
-        return super().parse_args(ctx, args)
+            if isinstance(option, click.Option) and not (option.multiple or option.is_flag):
+                _refuse_several(option.opts[-1], times)
+        rest = super().parse_args(ctx, args)
+        for name, setting in OPTIONS.items():
+            if setting.per_input and not setting.repeats:  # one value for each input
+                for values in (ctx.params.get(name) or {}).values():
+                    _refuse_several(flag(name), len(values))
+        return rest
+
+
+def _refuse_several(option: str, times: int) -> None:
+    if times > 1:
+        raise InputError(f"{option} takes one value, and is given {times}.")
 
 
 def command(
