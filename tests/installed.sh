@@ -18,6 +18,8 @@ use() {
     stylecode table table4 | grep -q 69.6
     stylecode table table6 | grep -q 56.2
     stylecode table example | grep -q "System X"
+    stylecode table example -o example.xlsx
+    python -m zipfile -l example.xlsx | grep -q sheet2.xml
     stylecode verify claims >/dev/null
     stylecode init >/dev/null
     cd data/example

@@ -286,6 +286,7 @@ def with_ceiling_as(body):
     [
         ("{}['MRN 4711']", "a bug in stylecode: KeyError at cli/"),
         ("bytearray(1 << 60)", "out of memory"),
+        ("import absent", "absent could not be loaded"),
     ],
 )
 def test_a_bug_or_a_lack_of_memory_quotes_no_data(body, words):

@@ -63,7 +63,7 @@ def as_a_process() -> Iterator[None]:
         os._exit(INTERRUPTED)
     except BaseException as bug:  # a panic in a Rust library is no Exception
         with suppress(SystemExit):
-            fail(f"a bug in stylecode: {type(bug).__name__} at {_place(bug)}. Please report it.")
+            fail(_unforeseen(bug))
         os._exit(FAULT)
 
 
@@ -72,9 +72,13 @@ def _interrupt(*_: object) -> NoReturn:
     raise KeyboardInterrupt
 
 
-def _place(bug: BaseException) -> str:
-    """The last line of ours that ran. The exception's own message may quote a patient's data."""
+def _unforeseen(error: BaseException) -> str:
+    """Its type, and the last line of ours that ran. Its own message may quote a patient's data."""
+    if isinstance(error, ImportError):
+        library = error.name or "a library"
+        return f"{library} could not be loaded. Check the installation, and any limit on memory."
     package = Path(__file__).parents[1]
-    frames = traceback.extract_tb(bug.__traceback__)
+    frames = traceback.extract_tb(error.__traceback__)
     last = [frame for frame in frames if Path(frame.filename).is_relative_to(package)][-1]
-    return f"{Path(last.filename).relative_to(package)}, line {last.lineno}"
+    place = f"{Path(last.filename).relative_to(package)}, line {last.lineno}"
+    return f"a bug in stylecode: {type(error).__name__} at {place}. Please report it."
