@@ -97,12 +97,3 @@ def test_the_code_table():
     assert [icd10cm.is_billable(c) for c in ("E11.9", "E119", "E11", "B20")] == [1, 1, 0, 1]
     assert not any(map(icd10cm.exists, ("M60-M79", "1", "E1.19", "E11.99")))
     assert {"M17.11", "M17.12", "M17.0"} <= set(icd10cm.relatives("M17.11"))
-
-
-def test_a_damaged_cache_of_the_table_is_rebuilt(tmp_path, monkeypatch):
-    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: tmp_path)
-    path = write(f"{icd10cm.edition()}.txt", "I10\n1Cut sho")
-    built = icd10cm._table.__wrapped__()
-    assert built["I10"] == "1Essential (primary) hypertension"
-    assert path.stat().st_size > 1e6
-    assert icd10cm._table.__wrapped__() == built

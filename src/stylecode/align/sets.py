@@ -5,7 +5,7 @@ import numpy as np
 from stylecode.align.vocabulary import Vocabulary
 from stylecode.core import arrays, codesets
 from stylecode.core.arrays import Ints, Mask, Texts, in_parallel
-from stylecode.core.codes import Level, System
+from stylecode.core.codes import TAGS, Level, System, undotted, untagged
 from stylecode.core.codesets import CodeSets
 from stylecode.core.result import Note
 from stylecode.errors import InputError, counted, some
@@ -37,19 +37,19 @@ def packed(
 def limited(
     sets: list[CodeSets], listed: list[str], vocabulary: Vocabulary, level: Level, notes: list[Note]
 ) -> list[CodeSets]:
+    gold = set(vocabulary.systems.gold)
     changes, _ = vocabulary.speller.respell(listed)
     names = {changes.get(code, code) for code in listed}
-    bare = {code.replace(".", "") for code in names}
-    gold, systems = set(vocabulary.systems.gold), vocabulary.systems
-    allowed = np.array(
-        [
-            code in names
-            or systems.at(level, code) in names
-            or (code not in gold and (code in bare or code.replace(".", "") in names))
-            for code in vocabulary.codes
-        ],
-        np.bool_,
-    )
+    bare = set(map(undotted, names))
+
+    def is_listed(code: str, label: str) -> bool:
+        spelling = untagged(code)
+        if spelling in names or label in names:
+            return True
+        return code not in gold and (spelling in bare or undotted(spelling) in names)
+
+    labels = vocabulary.systems.labels(level, vocabulary.codes)
+    allowed = np.fromiter(map(is_listed, vocabulary.codes, labels), np.bool_, len(labels))
     if level != "chapter":
         lists.refuse_ranges(listed)
     kept = [coding.limited(allowed) for coding in sets]
@@ -65,12 +65,17 @@ def limited(
 def levelled(sets: list[CodeSets], level: Level, notes: list[Note]) -> list[CodeSets]:
     codes, systems = sets[0].codes, sets[0].systems
     used = np.any([coding.frequencies > 0 for coding in sets], axis=0)
-    whole = [c for c, u in zip(codes, used, strict=True) if u and systems.of(c) is System.OTHER]
+    system = systems.of_each(codes)
+    whole = [codes[i] for i in np.flatnonzero(used & (system == System.OTHER)).tolist()]
     if whole:
         message = (
             f"{counted(len(whole), 'code')} not known as ICD diagnoses ({some(whole, len(whole))}) "
             "compared whole. Undotted ICD-9 needs an icd_version column."
         )
         notes.append(Note("compared_whole", len(whole), message))
-    labels = [systems.at(level, code) for code in codes]
+    labels = systems.labels(level, codes)
+    # V58 is a category of both versions.
+    of_icd10 = {labels[i] for i in np.flatnonzero(system == System.ICD10).tolist()}
+    for i in np.flatnonzero(system == System.ICD9).tolist():
+        labels[i] += TAGS[System.ICD9] if labels[i] in of_icd10 else ""
     return in_parallel(lambda coding: coding.relabelled(labels), sets)

@@ -25,6 +25,7 @@ _U = TypeVar("_U")
 # whole temporary array costs more than the arithmetic on it.
 BLOCK = 1 << 16
 _STRETCH = 256
+_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 
 
 def ints(array: pa.Array) -> Ints:
@@ -69,6 +70,68 @@ def positions(values: Texts, among: Texts) -> Ints:
     return ints(pc.index_in(values, among).fill_null(absent))
 
 
+def overlap(first: Texts, second: Texts) -> bool:
+    """Whether they have a value in common."""
+    return bool(mask(pc.is_in(first, second)).any())
+
+
+def _bytes(values: Texts) -> tuple[Ints, NDArray[np.uint8]]:
+    """Where each text starts, with the end of the last, and the bytes of them all."""
+    _, offsets, data = values.buffers()
+    if not len(values) or not data:
+        return np.zeros(len(values) + 1, np.int32), np.zeros(0, np.uint8)
+    ends = np.frombuffer(offsets, np.int32, len(values) + 1, 4 * values.offset)
+    return ends - ends[0], np.frombuffer(data, np.uint8)[ends[0] : ends[-1]]
+
+
+def _from_bytes(offsets: Ints, data: NDArray[np.uint8] | bytes) -> Texts:
+    buffers = pa.py_buffer(offsets.astype(np.int32, copy=False)), pa.py_buffer(data)
+    return pa.StringArray.from_buffers(len(offsets) - 1, *buffers)
+
+
+def sizes(values: Texts) -> Ints:
+    """In bytes."""
+    return np.diff(_bytes(values)[0])
+
+
+def translated(values: Texts, table: bytes) -> Texts:
+    """With ASCII characters replaced by a table from `bytes.maketrans`."""
+    offsets, data = _bytes(values)
+    return _from_bytes(offsets, data.tobytes().translate(table))
+
+
+def without(values: Texts, character: str, chosen: Mask) -> Texts:
+    """With an ASCII character taken out of the chosen values, each of which has it once."""
+    offsets, data = _bytes(values)
+    found = data == ord(character)
+    if np.count_nonzero(found) > np.count_nonzero(chosen):
+        found &= np.repeat(chosen, np.diff(offsets))
+    offsets[1:] -= np.cumsum(chosen, dtype=np.int32)
+    return _from_bytes(offsets, data[~found])
+
+
+def inserted(values: Texts, character: str, at: Ints, chosen: Mask) -> Texts:
+    """With an ASCII character put into the chosen values, after `at` bytes of each."""
+    offsets, data = _bytes(values)
+    data = np.insert(data, (offsets[:-1] + at)[chosen], ord(character))
+    offsets[1:] += np.cumsum(chosen, dtype=np.int32)
+    return _from_bytes(offsets, data)
+
+
+def by_outline(values: Texts, answer: Callable[[str], int | tuple[int, ...]]) -> Ints:
+    """Small numbers for each text, from its outline: it with a 0 for each digit after its third
+    byte. Even 100,000 codes have only a few thousand outlines, so Python can judge each.
+    """
+    offsets, data = _bytes(values)
+    zeroed = np.frombuffer(bytearray(data.tobytes().translate(_TO_ZERO)), np.uint8)
+    for i in range(3 if len(data) else 0):  # past a short text's end is the next one's start
+        at = np.minimum(offsets[:-1] + i, len(data) - 1)
+        zeroed[at] = data[at]
+    encoded = _from_bytes(offsets, zeroed).dictionary_encode()
+    answers = np.array(list(map(answer, encoded.dictionary.to_pylist())), np.int8)
+    return answers.take(ints(encoded.indices), axis=0)
+
+
 def order(values: Texts) -> Ints:
     return ints(pc.sort_indices(values)).astype(np.int64)
 
@@ -98,6 +161,23 @@ def sort(keys: Ints) -> Ints:
         stretches.sort()
         keys.sort(kind="stable")
     return keys
+
+
+def sorted_with_order(keys: Ints) -> tuple[Ints, Ints]:
+    """The keys in order, and where each stood. Equal keys keep their order.
+
+    Sorting each key with its position in its low bits is several times faster than an argsort.
+    """
+    bits = len(keys).bit_length()
+    if int(np.abs(keys).max(initial=0)).bit_length() + bits > 62:
+        order = np.argsort(keys, kind="stable")
+        return keys[order], order
+    both = np.left_shift(keys, bits, dtype=np.int64)
+    both |= np.arange(len(keys), dtype=np.int32 if bits < 32 else np.int64)
+    sort(both)
+    in_order = np.right_shift(both, bits, out=np.empty_like(keys), casting="unsafe")
+    both &= (1 << bits) - 1
+    return in_order, both
 
 
 def distinct(ordered: Ints) -> Ints:

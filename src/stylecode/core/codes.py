@@ -4,13 +4,18 @@ Codes here are already upper case and trimmed. Levels and kinds apply to ICD dia
 any other label is compared whole.
 """
 
+from __future__ import annotations
+
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import IntEnum
-from functools import cached_property
-from typing import Literal
+from enum import IntEnum, auto
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:  # commands that read no coding start without numpy
+    from stylecode.core.arrays import Ints, Mask
 
 Level = Literal["code", "category", "chapter"]
 Kind = Literal["symptom", "status", "external_cause", "other"]
@@ -21,13 +26,13 @@ ICD10 = r"(?:(?:[A-Z][0-9][0-9AB]|QA[0-9])(?:\.?[0-9A-Z]{1,4})?)"  # ICD-9's V c
 ICD9_DOTTED = r"(?:[0-9]{3}\.[0-9]{1,2}|E[0-9]{3}\.[0-9])"
 ICD9_PROCEDURE = r"(?:[0-9]{2}\.[0-9]{1,2})"
 CPT = r"(?:[0-9]{4}[0-9AFMTU])"
-HCPCS = r"(?:[A-V][0-9]{4})"
+HCPCS = r"(?:[A-EGHJ-MP-V][0-9]{4})"  # with the dental D codes
 SERVICE = f"(?:{CPT}|{HCPCS})"  # the codes that take modifiers
 MODIFIER = r"(?:[0-9A-Z]{2})"
 # ICD-10-PCS has seven characters, and no I or O. Each section's form is spelt out far enough that
 # no seven-letter word fits. Here _ stands for any of its characters, and @ for a letter.
 _PCS_LETTERED = (
-    "(?:[BCDF]_[0-9]_{4}|F[01]_{5}|D_Y__ZZ|[GH]Z___ZZ|X_{5}[0-9AB]"
+    "(?:[BCDF]_[0-9]_{4}|F[01]_{5}|D_Y__ZZ|[GH]Z___ZZ|X(?:2@|@_)___[0-9AB]"
     "|[0-9](?:@_{5}|_@_{4}|__@___|___@__|_{4}@_|_{5}@))"
 ).translate({ord("_"): "[0-9A-HJ-NP-Z]", ord("@"): "[A-HJ-NP-Z]"})
 PCS = f"(?:{_PCS_LETTERED}|[0-9]{{7}})"
@@ -82,20 +87,74 @@ class System(IntEnum):
     UNKNOWN = 0
     ICD10 = 1
     ICD9 = 2
-    OTHER = 3
+    OTHER = 3  # no ICD diagnosis: CPT, HCPCS, or an ICD procedure
 
+
+class Shape(IntEnum):
+    """What a spelling shows by itself. Where it fits several systems, they are in the comment."""
+
+    LABEL = 0  # no code of any system
+    PROCEDURE = auto()  # 0DTJ4ZZ, 38.93
+    CPT = auto()  # 99213, 0001U, J3301-JZ
+    ICD9_DOTTED = auto()  # 401.9
+    ICD10_CATEGORY = auto()  # I10
+    ICD10_DOTTED = auto()  # E11.9
+    ICD10_UNDOTTED = auto()  # E119
+    HCPCS = auto()  # J1100: HCPCS, or J11.00
+    THREE_DIGITS = auto()  # 311: a whole ICD-9 diagnosis, or the procedure 31.1
+    FOUR_DIGITS = auto()  # 4019: 401.9, or the procedure 40.19
+    FIVE_DIGITS = auto()  # 25000: CPT, or 250.00
+    V_WHOLE = auto()  # V43 and V58.61: ICD-9 or ICD-10
+    V_SHORT = auto()  # V586: ICD-9 or ICD-10
+    V_LONG = auto()  # V5861: ICD-9, ICD-10 or HCPCS
+    E_SHORT = auto()  # E849: a whole ICD-9 code, or E84.9
+    E_LONG = auto()  # E8342: E834.2, E83.42 or HCPCS
+
+
+# The first that fits is the shape. None may tell digits apart after the third character, since
+# shapes are found in bulk from outlines that have a 0 for each of those.
+_SHAPES = {
+    Shape.PROCEDURE: f"{PCS}|{ICD9_PROCEDURE}",
+    Shape.CPT: f"99[0-4][0-9]{{2}}|[0-9]{{4}}[AFMTU]|{SERVICE}(?:-{MODIFIER})+",
+    Shape.ICD9_DOTTED: ICD9_DOTTED,
+    Shape.THREE_DIGITS: "[0-9]{3}",
+    Shape.FOUR_DIGITS: "[0-9]{4}",
+    Shape.FIVE_DIGITS: "[0-9]{5}",
+    Shape.V_WHOLE: r"V[0-9]{2}(?:\.[0-9]{1,2})?",
+    Shape.V_SHORT: "V[0-9]{3}",
+    Shape.V_LONG: "V[0-9]{4}",
+    Shape.E_SHORT: "E[089][0-9]{2}",
+    Shape.E_LONG: "E[089][0-9]{3}",
+    Shape.HCPCS: HCPCS,
+    Shape.ICD10_CATEGORY: f"(?=...$){ICD10}",
+    Shape.ICD10_DOTTED: rf"(?=...\.){ICD10}",
+    Shape.ICD10_UNDOTTED: ICD10,
+}
+ICD10_ONLY = {Shape.ICD10_CATEGORY, Shape.ICD10_DOTTED, Shape.ICD10_UNDOTTED}
+EITHER_VERSION = {Shape.V_WHOLE, Shape.V_SHORT, Shape.V_LONG, Shape.E_SHORT, Shape.E_LONG}
+SHORT_DIGITS = {Shape.THREE_DIGITS, Shape.FOUR_DIGITS}
+DIGITS = {*SHORT_DIGITS, Shape.FIVE_DIGITS}
+LIKE_HCPCS = {Shape.HCPCS, Shape.V_LONG, Shape.E_LONG}
+LIKE_SERVICES = {*LIKE_HCPCS, Shape.FIVE_DIGITS}
+LACKING_DOT = {Shape.ICD10_UNDOTTED, Shape.V_SHORT, Shape.E_SHORT}  # and can only be diagnoses
 
 _CHAPTERS = {System.ICD10: _ICD10_CHAPTERS.split(), System.ICD9: _ICD9_CHAPTERS.split()}
-_is_icd10 = re.compile(ICD10).fullmatch
-_is_icd9_dotted = re.compile(ICD9_DOTTED).fullmatch
-_is_short_v = re.compile(r"V[0-9]{2}(?:\.?[0-9]{1,2})?").fullmatch
-_is_icd9_e = re.compile(r"E[089][0-9]{2,3}").fullmatch
-_is_digits = re.compile(r"(?!99[0-4][0-9]{2})[0-9]{3,5}").fullmatch  # 990xx-994xx is CPT alone
-is_cpt = re.compile(r"[0-9]{4}[0-9FTU](?:-..)*").fullmatch
-_is_hcpcs = re.compile(r"[A-V][0-9]{4}").fullmatch
-_is_pcs = re.compile(r"[BDFG][0-9A-Z]{6}|X[0-9][A-Z][0-9A-Z]{4}|[0-9A-Z]{6}Z").fullmatch
+CHAPTERS = frozenset(_CHAPTERS[System.ICD10] + _CHAPTERS[System.ICD9])
+# What follows a spelling in the name of a code, where the inputs use it for two codes.
+TAGS = {System.ICD10: " (ICD-10)", System.ICD9: " (ICD-9)", System.OTHER: " (procedure)"}
+is_cpt = re.compile(f"{CPT}(?:-{MODIFIER})*").fullmatch
 _has_modifiers = re.compile(f"{SERVICE}(?:-{MODIFIER})+").fullmatch
-is_two_faced = re.compile(r"E[089][0-9]{3}").fullmatch  # E8342: ICD-10 E83.42, or ICD-9 E834.2
+
+
+@lru_cache(1)
+def _shape_pattern() -> re.Pattern[str]:
+    return re.compile("|".join(f"(?P<{key.name}>{pattern})" for key, pattern in _SHAPES.items()))
+
+
+@lru_cache(1 << 14)
+def shape(code: str) -> Shape:
+    found = _shape_pattern().fullmatch(code)
+    return Shape[found.lastgroup or ""] if found else Shape.LABEL
 
 
 def undotted(code: str) -> str:
@@ -108,8 +167,17 @@ def dotted(code: str, system: System = System.ICD10) -> str:
     return f"{bare[:at]}.{bare[at:]}".removesuffix(".")
 
 
+def untagged(code: str) -> str:
+    """A code's spelling, less any of TAGS."""
+    return code.partition(" (")[0]
+
+
 def without_modifiers(code: str) -> str:
-    return code[:5] if _has_modifiers(code) else code
+    return code[:5] if "-" in code and _has_modifiers(code) else code
+
+
+def modifiers_of(code: str) -> set[str]:
+    return set(code[6:].split("-")) if _has_modifiers(code) else set()
 
 
 def family(code: str) -> str:
@@ -121,124 +189,172 @@ def family(code: str) -> str:
     return _FAMILY_OF_VISIT.get(base, base)
 
 
-def _dotted_forms(spellings: Iterable[str]) -> dict[str, list[str]]:
-    forms: dict[str, list[str]] = {}
-    for spelling in spellings:
-        if "." in spelling:
-            forms.setdefault(spelling.replace(".", ""), []).append(spelling)
-    return forms
+def visit_level(code: str) -> int:
+    """The number of an E/M code, which rises with the level within its family. Else 0."""
+    base = without_modifiers(code)
+    return int(base) if base in _FAMILY_OF_VISIT else 0
 
 
 class Speller:
-    """Decides which spellings are one code, against gold alone.
+    """Looks spellings up, with or without their dot, among codes that are already told apart."""
 
-    The dot is ignored unless that would merge two dotted codes, such as 401.9 and 40.19.
-    """
-
-    def __init__(self, gold: Collection[str]) -> None:
-        self._gold = gold
-        self._forms = _dotted_forms(gold)
+    def __init__(self, codes: Collection[str]) -> None:
+        self._codes = codes
 
     def respell(self, spellings: Collection[str]) -> tuple[dict[str, str], list[str]]:
-        """One file's spellings that stand for another, and those that could stand for several."""
-        own = self._forms if spellings is self._gold else _dotted_forms(spellings)
-        changes, ambiguous = {}, []
-        for spelling in spellings:
-            if "." not in spelling:
-                forms = self._forms.get(spelling)
-                if forms is None and spelling not in self._gold:
-                    forms = own.get(spelling)
-                if forms and len(forms) == 1:
-                    changes[spelling] = forms[0]
-                elif forms:
-                    ambiguous.append(spelling)
-        for bare, forms in own.items():
-            if bare in self._gold and bare not in self._forms:
-                if len(forms) > 1:
-                    ambiguous += forms
-                    forms = [form for form in forms if form == dotted(bare)]
-                changes |= dict.fromkeys(forms, bare)
+        """The spellings that stand for a code spelt otherwise, and those that could be several."""
+        codes, changes, ambiguous = set(self._codes), {}, []
+        dotted_forms: dict[str, list[str]] = {}
+        for code in codes:
+            if "." in code:
+                dotted_forms.setdefault(undotted(code), []).append(code)
+        for spelling in set(spellings) - codes:
+            bare = undotted(spelling)
+            forms = dotted_forms.get(bare, [])
+            if bare == spelling and len(forms) > 1:
+                ambiguous.append(spelling)
+            elif bare == spelling and forms:
+                changes[spelling] = forms[0]
+            elif bare in codes and not forms:
+                changes[spelling] = bare
         return changes, sorted(ambiguous)
 
 
 @dataclass(frozen=True)
 class Systems:
-    """Tells each code's system: from a version column if there is one, else from its shape.
+    """Tells each code's system: as its file showed, or else by its shape and the rest of gold.
 
-    Some shapes are shared. V58.61 may be ICD-9 or ICD-10, 25000 ICD-9 or CPT, and J1100 ICD-10 or
-    HCPCS. The rest of gold decides those.
+    The methods that take many codes give the same as those for one, and are much faster.
     """
 
     gold: Sequence[str] = ()
-    stated: Mapping[str, System] = field(default_factory=dict)
+    stated: Mapping[str, System] = field(default_factory=dict)  # as their files showed
+    may_have_procedures: bool = True  # False if gold is known to have none
 
     def of(self, code: str) -> System:
-        stated = self.stated.get(code)
-        if stated is System.OTHER or self._gold_systems == {System.OTHER}:
-            return System.OTHER
-        if _is_icd9_dotted(code):
-            return System.ICD9
-        if _is_digits(code):
-            is_icd9 = stated is System.ICD9 or self._digits_are_icd9
-            return System.ICD9 if is_icd9 else System.OTHER
-        if _is_short_v(code) or _is_icd9_e(code):
-            likely = self._has_icd9 and (code[0] == "V" or not self._has_icd10)
-            return stated or (System.ICD9 if likely else System.ICD10)
-        if not _is_icd10(code) or _is_pcs(code):
-            return System.OTHER
-        if stated is None and _is_hcpcs(code) and self._has_hcpcs:
-            return System.OTHER
-        return System.ICD10
+        return self._known(code) or System.OTHER
 
     def category(self, code: str) -> str | None:
-        system = self.of(code)
-        return None if system is System.OTHER else dotted(code, system).partition(".")[0]
+        return _category(code, self.of(code))
 
     def chapter(self, code: str) -> str | None:
-        chapters = _CHAPTERS.get(self.of(code))
-        return chapters[max(bisect_right(chapters, code[:3] + "~") - 1, 0)] if chapters else None
+        return _chapter(code, self.of(code))
 
     def kind(self, code: str) -> Kind:
-        return _KIND_OF_CHAPTER.get(self.chapter(code) or code, "other")
+        return _kind(code, self.of(code))
 
-    def at(self, level: Level, code: str) -> str:
-        """What the code is compared as."""
+    def of_each(self, codes: Sequence[str]) -> Ints:
+        """Each code's System."""
+        return self._each(codes, lambda _, system: system or System.OTHER)
+
+    def kinds(self, codes: Sequence[str]) -> Ints:
+        """Where each code's kind stands in KINDS."""
+        kinds = self._each(codes, lambda code, system: KINDS.index(_kind(code, system)))
+        for chapter in _KIND_OF_CHAPTER.keys() & codes:  # at that level, they stand for codes
+            kinds[codes.index(chapter)] = KINDS.index(self.kind(chapter))
+        return kinds
+
+    def procedures(self, codes: Sequence[str]) -> Mask:
+        """Which codes are known to be procedures. An invalid code is not."""
+        known: Mask = self._each(codes, lambda _, system: system) == System.OTHER
+        return known
+
+    def categories(self, codes: Sequence[str]) -> list[str | None]:
+        return list(map(_category, codes, self.of_each(codes).tolist()))
+
+    def labels(self, level: Level, codes: Sequence[str]) -> list[str]:
+        """What each code is compared as."""
         if level == "code":
-            return code
-        return (self.category(code) if level == "category" else self.chapter(code)) or code
+            return list(codes)
+        if level == "category":
+            groups = self.categories(codes)
+        else:
+            names = [None, *sorted(CHAPTERS)]
+            places = self._each(codes, lambda code, system: names.index(_chapter(code, system)))
+            groups = [names[place] for place in places.tolist()]
+        return [group or code for group, code in zip(groups, codes, strict=True)]
 
     @cached_property
-    def _gold_systems(self) -> set[System | None]:
-        return {self.stated.get(code) for code in self.gold}
+    def _usual(self) -> list[System]:
+        import numpy as np
 
-    @cached_property
-    def _has_icd9(self) -> bool:
-        """No CPT code is as short as 4019."""
-        is_short = re.compile("[0-9]{3,4}").fullmatch
-        return System.ICD9 in self._gold_systems or any(
-            _is_icd9_dotted(code) or (is_short(code) and not self._has_icd10) for code in self.gold
-        )
+        shapes = _by_outline(self.gold, shape)
+        stated = np.zeros_like(shapes)
+        if self.stated:
+            stated[:] = [self.stated.get(code, 0) for code in self.gold]
+        return usual_systems(shapes, stated)
 
-    @cached_property
-    def _has_icd10(self) -> bool:
-        shared = _is_short_v, _is_icd9_e, _is_icd9_dotted
-        return any(_is_icd10(code) and not any(test(code) for test in shared) for code in self.gold)
+    def _known(self, code: str) -> System:
+        return self.stated.get(code) or self._usual[shape(code)]
 
-    @cached_property
-    def _has_cpt(self) -> bool:
-        return any(is_cpt(c) and self.stated.get(c) is not System.ICD9 for c in self.gold)
+    def _each(self, codes: Sequence[str], answer: Callable[[str, System], int]) -> Ints:
+        """For each code, an answer that depends on its first three characters and its system."""
+        answers = _by_outline(codes, lambda outline: answer(outline, self._usual[shape(outline)]))
+        for i, code in enumerate(codes if self.stated else ()):
+            if code in self.stated:
+                answers[i] = answer(code, self.stated[code])
+        return answers
 
-    @cached_property
-    def _digits_are_icd9(self) -> bool:
-        """Bare digits may also be CPT codes or ICD-9 procedures, which have no V or E codes."""
-        if System.ICD9 in self._gold_systems or any(map(_is_icd9_dotted, self.gold)):
-            return not self._has_cpt
-        is_lettered = (_is_short_v(code) or _is_icd9_e(code) for code in self.gold)
-        has_visits = any(is_cpt(code) and not _is_digits(code) for code in self.gold)
-        return self._has_icd9 and any(is_lettered) and not has_visits
 
-    @cached_property
-    def _has_hcpcs(self) -> bool:
-        """Gold has CPT codes, and no sign that it writes diagnoses without their dot."""
-        bare = (c for c in self.gold if len(c) > 3 and "." not in c and not _is_hcpcs(c))
-        return self._has_cpt and not any(_is_icd10(c) and not _is_pcs(c) for c in bare)
+def usual_systems(shapes: Ints, stated: Ints) -> list[System]:
+    """The system that each Shape is taken for, given the shapes and systems of gold's codes.
+
+    UNKNOWN is compared whole, as OTHER is, but is not known to be a procedure.
+    """
+    import numpy as np
+
+    counts = np.bincount(stated * len(Shape) + shapes, minlength=len(System) * len(Shape))
+    unstated, icd10, icd9, other = counts.reshape(len(System), -1).tolist()
+
+    def count(*chosen: Shape) -> int:
+        """Of gold's codes that may be diagnoses."""
+        return int(sum(unstated[each] + icd10[each] + icd9[each] for each in chosen))
+
+    has_icd10 = any(icd10) or count(*ICD10_ONLY, Shape.HCPCS)
+    shows_icd9 = any(icd9) or count(Shape.ICD9_DOTTED)
+    has_icd9 = shows_icd9 or (count(*SHORT_DIGITS) and not has_icd10)
+    # Bare digits may also be procedures, but those have no V or E codes beside them.
+    digits_are_icd9 = shows_icd9 or (has_icd9 and count(*EITHER_VERSION))
+    is_undotted = count(*LACKING_DOT) > count(Shape.ICD10_DOTTED, Shape.ICD9_DOTTED)
+    has_services = (
+        count(Shape.CPT)
+        or any(other[each] for each in (Shape.CPT, *LIKE_SERVICES))
+        or (unstated[Shape.FIVE_DIGITS] and not has_icd9)
+    )
+    v = System.ICD9 if has_icd9 else System.ICD10
+    e = System.ICD9 if has_icd9 and not has_icd10 else System.ICD10
+    taken = {
+        Shape.LABEL: System.UNKNOWN,
+        Shape.ICD9_DOTTED: System.ICD9,
+        **dict.fromkeys([Shape.PROCEDURE, Shape.CPT], System.OTHER),
+        **dict.fromkeys([*ICD10_ONLY, Shape.HCPCS], System.ICD10),
+        **dict.fromkeys(DIGITS, System.ICD9 if digits_are_icd9 else System.UNKNOWN),
+        **dict.fromkeys([Shape.V_WHOLE, Shape.V_SHORT, Shape.V_LONG], v),
+        **dict.fromkeys([Shape.E_SHORT, Shape.E_LONG], e),
+    }
+    if has_services and not is_undotted:
+        taken |= dict.fromkeys([Shape.HCPCS] if has_icd9 else LIKE_HCPCS, System.OTHER)
+    if has_services or not has_icd9:
+        taken[Shape.FIVE_DIGITS] = System.UNKNOWN if has_icd9 else System.OTHER
+    return [taken[each] for each in Shape]
+
+
+def _by_outline(codes: Sequence[str], answer: Callable[[str], int]) -> Ints:
+    from stylecode.core import arrays
+
+    return arrays.by_outline(arrays.texts(codes), answer)
+
+
+def _chapter(code: str, system: System) -> str | None:
+    chapters = _CHAPTERS.get(system)
+    return chapters[max(bisect_right(chapters, code[:3] + "~") - 1, 0)] if chapters else None
+
+
+def _kind(code: str, system: System) -> Kind:
+    return _KIND_OF_CHAPTER.get(_chapter(code, system) or code, "other")
+
+
+def _category(code: str, system: int) -> str | None:
+    if system == System.OTHER:
+        return None
+    return code[:4] if code[0] == "E" and system == System.ICD9 else code[:3]

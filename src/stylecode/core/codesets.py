@@ -6,7 +6,7 @@ ids and codes are aligned, and set operations between them are operations on sor
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -20,8 +20,21 @@ from stylecode.core.arrays import BLOCK, Floats, Ints, Mask, Texts
 from stylecode.core.codes import Systems
 
 UNPLACED = np.iinfo(np.int32).max
-# The optional arrays, and how each is joined when several entries turn out to be one code.
-_JOINED = {"score": np.fmax, "position": np.minimum, "units": np.add}
+
+
+def _add_units(units: Floats, into: Ints, more: Floats) -> None:
+    """An entry that states no quantity adds nothing, and hides no other's."""
+    stated = ~np.isnan(more)
+    units[into[stated]] = np.nan_to_num(units[into[stated]])
+    np.add.at(units, into[stated], more[stated])
+
+
+# The optional arrays, and how further entries of the same code are joined into each.
+_JOINED: dict[str, Callable[..., None]] = {
+    "score": np.fmax.at,
+    "position": np.minimum.at,
+    "units": _add_units,
+}
 
 
 def _bits(codes: Sequence[str]) -> int:
@@ -106,13 +119,16 @@ class CodeSets:
         if not (beside := self.beside()):
             keys = arrays.sort(self.keys)
             return self.having(arrays.distinct(keys[np.searchsorted(keys, keys.dtype.type(0)) :]))
-        order = np.argsort(self.keys, kind="stable")
-        keys = self.keys[order]
-        starts = np.flatnonzero((keys != np.append(-1, keys[:-1])) & (keys >= 0))
-        joined: dict[str, Any] = {
-            name: _JOINED[name].reduceat(beside[name][order], starts) for name in beside
-        }
-        return replace(self, keys=keys[starts], **joined)
+        keys, order = arrays.sorted_with_order(self.keys)
+        first = np.searchsorted(keys, keys.dtype.type(0))
+        keys, order = keys[first:], order[first:]
+        is_repeat = np.append(False, keys[1:] == keys[:-1])[: len(keys)]
+        repeats = np.flatnonzero(is_repeat)
+        into, kept = repeats - np.arange(1, len(repeats) + 1), order[~is_repeat]
+        joined: dict[str, Any] = {name: values.take(kept) for name, values in beside.items()}
+        for name, values in beside.items():
+            _JOINED[name](joined[name], into, values[order[repeats]])
+        return replace(self, keys=keys[~is_repeat], **joined)
 
     def where(self, chosen: Mask) -> CodeSets:
         """Only the chosen keys."""
