@@ -52,6 +52,7 @@ class Matched:
     """The codes that some spellings add, and the code of each spelling. Codes are numbered on."""
 
     names: Texts
+    shapes: Ints
     systems: Ints
     is_stated: Mask  # the shape of the name may not tell the system
     code: Ints
@@ -63,82 +64,81 @@ class Matcher:
     """Numbers gold's codes, then those that each other file adds."""
 
     def __init__(self, gold: Spellings, group: Ints, groups: int) -> None:
-        self.usual = np.zeros(len(Shape), np.int8)  # the system that each Shape is taken for
         self._count = 0
+        self._usual = np.zeros(len(Shape), np.int8)  # the system that each Shape is taken for
+        # For each group: what gold says of it, and its code if gold has just one.
         self._said = _Groups.none(groups)
-        self._code = np.full(groups, -1, np.int32)  # of each group that is one code in gold
+        self._code = np.full(groups, -1, np.int32)
         self._is_dotted = np.zeros(groups, np.bool_)
         self._conflicting: dict[int, list[Code]] = {}
+        self._numbered = np.full((len(System), groups), -1, np.int32)  # diagnoses, of any file
         self._gold, self._group = gold, group
-        self._writes_dots: bool | None = None
 
         matched = self.match(gold, group)
-        shapes, shown = arrays.by_outline(matched.names, shape), matched.systems
-        self.usual = np.array(usual_systems(shapes, shown), np.int8)
-        systems = np.where(shown, shown, self.usual[shapes])
-        needs_saying = (shown != 0) & ~(_is_icd(shown) & among(shapes, ICD10_ONLY))
-        self.gold = replace(matched, systems=systems, is_stated=needs_saying)
-        for code in (code for codes in self._conflicting.values() for code in codes):
-            code.taken_for = int(systems[code.number])
+        shapes, shown = matched.shapes, matched.systems
+        self._usual = np.array(usual_systems(shapes, shown), np.int8)
+        systems = np.where(shown, shown, self._usual.take(shapes))
+        is_stated = (shown != 0) & ~((shown == System.ICD10) & among(shapes, ICD10_ONLY))
+        self.gold = replace(matched, systems=systems, is_stated=is_stated)
         self._said = self._said.plus(gold, group)
-        self._code[group] = self.gold.code
+        self._code[group] = matched.code
         self._is_dotted[group[gold.is_dotted]] = True
-        could_be_dotted = _is_icd(self.gold.systems) & (arrays.sizes(self.gold.names) > 3)
-        self._writes_dots = bool(gold.is_dotted.any() or not could_be_dotted.any())
 
     def match(self, own: Spellings, group: Ints) -> Matched:
         said = self._said.plus(own, group)
         code, conflict = self._code[group], said.conflict[group]
         new = np.flatnonzero((code < 0) & ~conflict)
 
-        # A new code is named after one of its spellings, the dotted one if there is one.
+        # One spelling speaks for each group that gold lacks: the dotted one, if there is one.
         leader = np.full(len(said.dot), -1, np.int32)
         for better in (new, new[own.likely[new] > 0], new[own.is_dotted[new]]):
             leader[group[better]] = better
-        leaders = leader[leader >= 0]
-        code[new] = (self._count + np.cumsum(leader >= 0, dtype=np.int32) - 1)[group[new]]
+        groups = np.flatnonzero(leader >= 0)
+        leaders = leader[groups]
         is_dotted = self._is_dotted.copy()
-        is_dotted[group[leaders]] = own.is_dotted[leaders]
+        is_dotted[groups] = own.is_dotted[leaders]
         respelt = (own.is_dotted != is_dotted[group]) & ~conflict
-        stated, likely = said.system[group[leaders]], own.likely[leaders]
-        usual = self.usual[own.shape[leaders]]
-        systems = np.where(stated, stated, np.where(likely, likely, usual))
-        names = self._names(own, leaders, systems)
-        self._count += len(leaders)
+        shown = np.where(said.system[groups], said.system[groups], own.likely[leaders])
+        systems = np.where(shown, shown, self._usual.take(own.shape[leaders]))
+        leader[groups], is_first = self._numbers(groups, systems)
+        code[new] = leader[group[new]]
 
-        added, doubts = self._settle(own, group, np.flatnonzero(conflict), code, respelt)
-        if added:
+        leaders, systems = leaders[is_first], systems[is_first]
+        names, shapes = arrays.take(own.texts, leaders), own.shape[leaders]
+        doubts = conflicts.Doubts()
+        if added := self._settle(own, group, np.flatnonzero(conflict), code, respelt, doubts):
             names = pa.concat_arrays([names, arrays.texts([each.name for each in added])])
-            systems = np.append(systems, [each.taken_for for each in added])
-        is_stated = np.ones(len(names), np.bool_)
-        if self._writes_dots is not None:
-            is_stated = systems != self.usual[arrays.by_outline(names, shape)]
-        return Matched(names, systems.astype(np.int8), is_stated, code, respelt, doubts)
+            shapes = np.append(shapes, np.array([shape(each.name) for each in added], np.int8))
+            systems = np.append(systems, np.array([each.taken_for for each in added], np.int8))
+        is_stated = systems != self._usual.take(shapes)
+        return Matched(names, shapes, systems, is_stated, code, respelt, doubts)
 
-    def _names(self, own: Spellings, chosen: Ints, systems: Ints) -> Texts:
-        """A diagnosis that gold lacks is written as gold writes its own, whichever file gave it."""
-        names = arrays.take(own.texts, chosen)
-        if self._writes_dots is None:
-            return names
-        restyled = _is_icd(systems) & (own.is_dotted[chosen] != self._writes_dots)
-        if not restyled.any():
-            return names
-        if not self._writes_dots:
-            return arrays.without(names, ".", restyled)
-        is_e_code = (systems == System.ICD9) & among(own.shape[chosen], _E_CODES)
-        at = 3 + is_e_code
-        return arrays.inserted(names, ".", at, restyled & (arrays.sizes(names) > at))
+    def _numbers(self, groups: Ints, systems: Ints) -> tuple[Ints, Mask]:
+        """A number for each code, and whether it is new. A diagnosis that an earlier file gave
+        keeps its number however it is dotted, since its system says where the dot belongs.
+        """
+        numbers = self._numbered[systems, groups]
+        is_first = numbers < 0
+        numbers[is_first] = self._count + np.arange(np.count_nonzero(is_first))
+        self._count += int(np.count_nonzero(is_first))
+        is_icd = (systems == System.ICD10) | (systems == System.ICD9)
+        self._numbered[systems[is_icd], groups[is_icd]] = numbers[is_icd]
+        return numbers, is_first
 
     def _settle(
-        self, own: Spellings, group: Ints, chosen: Ints, code: Ints, respelt: Mask
-    ) -> tuple[list[Code], conflicts.Doubts]:
+        self,
+        own: Spellings,
+        group: Ints,
+        chosen: Ints,
+        code: Ints,
+        respelt: Mask,
+        doubts: conflicts.Doubts,
+    ) -> list[Code]:
         """Fill in `code` and `respelt` for the chosen spellings, whose groups have a conflict."""
         added: list[Code] = []
-        doubts = conflicts.Doubts()
-        is_gold = self._writes_dots is None
-        if len(chosen) and not is_gold:
+        if len(chosen) and own is not self._gold:
             self._recall(group[chosen])
-        for key, members in conflicts.grouped(own, group, chosen, self.usual).items():
+        for key, members in conflicts.grouped(own, group, chosen, self._usual).items():
             known = self._conflicting.get(key, [])
             new = conflicts.settle(members, known, doubts)
             for each in new:
@@ -148,10 +148,10 @@ class Matcher:
                     code[member.at] = each.number
                     respelt[member.at] = member.text not in each.spellings[:1]
                 each.members = []
-            if is_gold:
+            if own is self._gold:
                 self._conflicting[key] = new
             added += new
-        return added, doubts
+        return added
 
     def _recall(self, groups: Ints) -> None:
         """Spell out gold's one code in each of these groups, to be weighed against others."""
@@ -159,15 +159,7 @@ class Matcher:
         wanted[groups] = True
         wanted[list(self._conflicting)] = False
         chosen = np.flatnonzero(wanted[self._group])
-        for key, own in conflicts.grouped(self._gold, self._group, chosen, self.usual).items():
+        for key, own in conflicts.grouped(self._gold, self._group, chosen, self._usual).items():
             (one,) = conflicts.settle(own, [], conflicts.Doubts())
             one.number, one.members = int(self._code[key]), []
             self._conflicting[key] = [one]
-
-
-_E_CODES = frozenset({Shape.E_SHORT, Shape.E_LONG})
-
-
-def _is_icd(systems: Ints) -> Mask:
-    is_icd: Mask = (systems == System.ICD10) | (systems == System.ICD9)
-    return is_icd

@@ -110,14 +110,6 @@ def without(values: Texts, character: str, chosen: Mask) -> Texts:
     return _from_bytes(offsets, data[~found])
 
 
-def inserted(values: Texts, character: str, at: Ints, chosen: Mask) -> Texts:
-    """With an ASCII character put into the chosen values, after `at` bytes of each."""
-    offsets, data = _bytes(values)
-    data = np.insert(data, (offsets[:-1] + at)[chosen], ord(character))
-    offsets[1:] += np.cumsum(chosen, dtype=np.int32)
-    return _from_bytes(offsets, data)
-
-
 def by_outline(values: Texts, answer: Callable[[str], int | tuple[int, ...]]) -> Ints:
     """Small numbers for each text, from its outline: it with a 0 for each digit after its third
     byte. Even 100,000 codes have only a few thousand outlines, so Python can judge each.

@@ -236,11 +236,14 @@ class _Pair:
         for i, code in self._procedures.items():
             base[i] = numbers.setdefault(without_modifiers(code), len(numbers))
         keys = [base[side.code] * len(side) + side.encounter for side in (missed, extra)]
-        ours, theirs = dict[int, tuple[int, ...]](), dict[int, tuple[int, ...]]()
-        for codes, side, own, other in ((ours, missed, *keys), (theirs, extra, *keys[::-1])):
-            shared = np.isin(own, other)
-            for key, number in zip(own[shared].tolist(), side.code[shared].tolist(), strict=True):
-                codes[key] = (*codes.get(key, ()), number)
+
+        def shared(side: CodeSets, own: Ints, other: Ints) -> dict[int, tuple[int, ...]]:
+            chosen, codes = np.isin(own, other), dict[int, tuple[int, ...]]()
+            for key, code in zip(own[chosen].tolist(), side.code[chosen].tolist(), strict=True):
+                codes[key] = (*codes.get(key, ()), code)
+            return codes
+
+        ours, theirs = shared(missed, keys[0], keys[1]), shared(extra, keys[1], keys[0])
         swaps: dict[_Swap, list[int]] = {}
         for key, wanted in ours.items():
             swaps.setdefault((wanted, theirs[key]), []).append(key % len(missed))
