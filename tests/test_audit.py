@@ -1,5 +1,6 @@
 """Reading verdicts: their words, several auditors, and faults in a sheet."""
 
+import numpy as np
 import pandas as pd
 import pytest
 from conftest import notes, refusal, run_json, said, write
@@ -210,9 +211,9 @@ def test_a_code_list_applies_to_the_auditors_codes():
 
 
 def test_the_auditors_own_codes_leave_a_ranking_as_it_was():
-    scores = pd.DataFrame({"id": ["1"], "I10": [0.2], "R05.9": [0.9], "Z23": [0.6]})
-    study = against_gold({"1": "I10"}, [scores], settings=Settings(top_k=1))
-    study = with_audit(study, [write("s.csv", "id,code,verdict\n1,I10,yes\n1,A09,required\n")])
+    scores, labels = np.array([[0.2, 0.9, 0.6]]), ["I10", "R05.9", "Z23"]
+    study = against_gold([["I10"]], [scores], settings=Settings(top_k=1), labels=labels)
+    study = with_audit(study, [write("s.csv", "id,code,verdict\n0,I10,yes\n0,A09,required\n")])
     assert study.systems["pred"].of(0) == ["R05.9"]
     assert study.rankings["pred"].cut(None, 2).of(0) == ["R05.9", "Z23"]
 

@@ -27,7 +27,6 @@ from stylecode.read import lists
 from stylecode.read.audit import read_sheets
 from stylecode.read.request import Ballot
 
-# A sheet without any agreed encounter is no random sample, if one would look so this rarely.
 _BY_CHANCE = 0.001
 
 
@@ -65,25 +64,24 @@ def with_audit(study: Study, sheets: Sequence[Source], sampled: bool = False) ->
     by_humans = union(humans)
     by_human = listed.within(by_humans)
     by_anyone = np.any([by_human, *map(listed.within, study.systems.values())], axis=0)
-    audit = vote(placed, listed, by_human, by_anyone)
+    audit, added = vote(placed, listed, by_human, by_anyone)
 
-    seen = listed.where(audit.verdicts != Verdict.UNJUDGED).sizes > 0
-    if len(humans) > 1 and not study.systems:
-        seen = listed.sizes > 0
-        disputed_only = _is_disputed_only(study, seen, 1 if not sampled else _BY_CHANCE)
-        if not sampled or not seen.any():
-            seen = seen | (disputed(humans, []) if disputed_only else True)
-        _require_verdicts(study, placed, audit, by_humans, seen)
-    elif seen.any():
-        disputed_only = _is_disputed_only(study, seen, _BY_CHANCE)
-    else:
+    is_strict = len(humans) > 1 and not study.systems
+    seen = (listed if is_strict else listed.where(audit.verdicts != Verdict.UNJUDGED)).sizes > 0
+    is_whole = is_strict and not (sampled and seen.any())
+    disputed_only = _is_disputed_only(study, seen, 1 if is_whole else _BY_CHANCE)
+    if is_whole:
+        seen = seen | (disputed(humans, []) if disputed_only else True)
+    if is_strict and np.count_nonzero(audit.verdicts * by_human) < by_humans.sizes[seen].sum():
+        raise _without_verdicts(study, placed, audit, by_humans, seen)
+    if not seen.any():
         raise InputError(
             f"{read.inputs[0].name}: it has no verdict on any of these encounters. Fill it in, and "
             "check that it was made from these codings, and that its ids are unchanged."
         )
     audit = replace(audit, listed=replace(listed, seen=seen), disputed_only=disputed_only)
     basis = replace(study.basis, inputs=study.basis.inputs + read.inputs)
-    basis = basis.noting(*read.notes, *_notes(audit, keys, by_anyone))
+    basis = basis.noting(*read.notes, *_notes(audit, keys, added))
     return replace(study, audit=audit, basis=basis.signed(audit=_digest(audit)))
 
 
@@ -156,7 +154,10 @@ def _listed(study: Study, keys: Sequence[Ints]) -> CodeSets:
 
 
 def _is_disputed_only(study: Study, on_sheet: Mask, by_chance: float) -> bool:
-    """Whether the sheets pass over every encounter on which the codings agree."""
+    """Whether the sheets pass over every encounter on which the codings agree.
+
+    `by_chance` is how rarely a random sample of their size may do so.
+    """
     codings = [*study.humans.values(), *study.systems.values()]
     coded = np.any([coding.sizes > 0 for coding in codings], axis=0)
     if len(codings) < 2 or not on_sheet.any() or on_sheet[coded].all():
@@ -167,35 +168,32 @@ def _is_disputed_only(study: Study, on_sheet: Mask, by_chance: float) -> bool:
     return bool((1 - agreed.sum() / coded.sum()) ** on_sheet.sum() < by_chance)
 
 
-def _require_verdicts(
+def _without_verdicts(
     study: Study, placed: Sequence[Placed], audit: Audit, given: CodeSets, audited: Mask
-) -> None:
+) -> InputError:
     lacking = given.where(
         (audit.verdicts_on(given) == Verdict.UNJUDGED) & np.repeat(audited, given.sizes)
     )
-    if not len(lacking.keys):
-        return
     first = sorted(zip(study.labels(lacking.encounter[:1000]), lacking.code[:1000], strict=True))
     shown = ", ".join(f"{quoted(given.codes[c])} in {quoted(label)}" for label, c in first[:3])
     problem = f"{counted(len(lacking.keys), 'code')} without a verdict ({shown})."
     is_lacking = np.append(audit.listed.within(lacking), False)
     for each in (each for each in placed if is_lacking[each.at].any()):
-        raise each.ballot.error(f"{problem} Give each one.", int(is_lacking[each.at].argmax()))
+        return each.ballot.error(f"{problem} Give each one.", int(is_lacking[each.at].argmax()))
     is_given = np.append(audit.listed.within(given), False)
     way_out = "Add them, or if the sheet is a sample of the encounters, add --sampled."
     for each in (each for each in placed if not is_given[each.at].all()):
-        raise each.ballot.error(
+        return each.ballot.error(
             f"this row is in no coding, and there are {problem} They have no row. Check that a "
             "spreadsheet has not changed ids or codes, as by dropping zeros, and that the sheet "
             f"was made from these codings. {way_out}",
             int(is_given[each.at].argmin()),
         )
-    raise InputError(f"{placed[0].ballot.auditor}: {problem} They have no row. {way_out}")
+    return InputError(f"{placed[0].ballot.auditor}: {problem} They have no row. {way_out}")
 
 
-def _notes(audit: Audit, keys: Sequence[Ints], by_anyone: Mask) -> list[Note]:
+def _notes(audit: Audit, keys: Sequence[Ints], added: Mask) -> list[Note]:
     votes = audit.ayes + audit.noes
-    added = (audit.verdicts == Verdict.REQUIRED) & ~by_anyone
     found = {
         "not_audited": (~audit.seen, "encounter", "not audited, and left out of audited figures"),
         "unused_verdicts": (
@@ -203,7 +201,7 @@ def _notes(audit: Audit, keys: Sequence[Ints], by_anyone: Mask) -> list[Note]:
             "row",
             "on the audit sheet left out, for encounters outside these codings",
         ),
-        "added_codes": (added, "required code", "on the audit sheet in none of these codings"),
+        "added_codes": (added, "blank row", "taken as added by the auditor, and so as required"),
         "partly_judged": (
             (votes > 0) & (votes < len(audit.auditors)),
             "code",

@@ -40,11 +40,14 @@ class Placed:
     at: Ints
 
 
-def vote(placed: Sequence[Placed], listed: CodeSets, by_human: Mask, by_anyone: Mask) -> Audit:
+def vote(
+    placed: Sequence[Placed], listed: CodeSets, by_human: Mask, by_anyone: Mask
+) -> tuple[Audit, Mask]:
     """Count the ballots. The masks say which of the listed codes the study's codings gave.
 
     A code is wrong if more call it so than accept it. Else it is required, or one of a choice, if
-    most say so. A final verdict overrides the vote.
+    most say so. A final verdict overrides the vote. Beside the audit come the codes whose blank row
+    was taken as added.
     """
     voting = [each for each in placed if not each.ballot.is_final] or placed
     finals = [each for each in placed if each.ballot.is_final and voting is not placed]
@@ -52,7 +55,7 @@ def vote(placed: Sequence[Placed], listed: CodeSets, by_human: Mask, by_anyone: 
     for each in voting:
         own.setdefault(each.ballot.auditor, []).append(each)
     marks = {auditor: _cast(ballots, listed) for auditor, ballots in own.items()}
-    _require_added_rows(marks, own, listed, by_anyone)
+    added = _require_added_rows(marks, own, listed, by_anyone)
     marks = {auditor: said for auditor, said in marks.items() if said.any()}
 
     votes = np.zeros((len(Verdict), len(listed.keys)), np.int16)
@@ -79,7 +82,7 @@ def vote(placed: Sequence[Placed], listed: CodeSets, by_human: Mask, by_anyone: 
     choices[at] = listed.having(listed.keys[leaders]).code
     comments = _comments(placed, len(listed.keys))
     auditors = tuple(sorted(marks))
-    return Audit(listed, auditors, False, verdicts, choices, ayes, noes, ruled, comments)
+    return Audit(listed, auditors, False, verdicts, choices, ayes, noes, ruled, comments), added
 
 
 def _decided(votes: Ints, ayes: Ints, voters: Ints) -> Ints:
@@ -143,14 +146,15 @@ def _cast(ballots: Sequence[Placed], listed: CodeSets) -> Ints:
 
 def _require_added_rows(
     marks: dict[str, Ints], ballots: dict[str, list[Placed]], listed: CodeSets, by_anyone: Mask
-) -> None:
-    """Mark as required each row that an auditor added and left blank.
+) -> Mask:
+    """Mark as required each row that an auditor added and left blank, and say which they are.
 
     The sheet may also list the codes of a coding that is not in this study. So a blank row is not
     taken as added where another auditor judged it otherwise, or where the work is unfinished.
     """
+    added = np.zeros(len(listed.keys), np.bool_)
     if by_anyone.all():
-        return
+        return added
     could_be_added = ~by_anyone
     for said in marks.values():
         could_be_added &= (said == Verdict.UNJUDGED) | (said == Verdict.REQUIRED)
@@ -163,7 +167,10 @@ def _require_added_rows(
         unfinished = listed.where(blank & by_anyone).sizes > 0
         if unfinished.any() or not said.any():
             unfinished |= listed.where(said > 0).sizes == 0
-        said[blank & could_be_added & ~np.repeat(unfinished, listed.sizes)] = Verdict.REQUIRED
+        own = blank & could_be_added & ~np.repeat(unfinished, listed.sizes)
+        said[own] = Verdict.REQUIRED
+        added |= own
+    return added
 
 
 def _comments(placed: Sequence[Placed], size: int) -> Column:

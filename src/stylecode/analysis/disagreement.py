@@ -17,6 +17,7 @@ from stylecode.analysis.split import (
     Auditors,
     Disputed,
     Frequent,
+    Mistake,
     Parts,
     Reading,
     SharedErrors,
@@ -25,7 +26,7 @@ from stylecode.analysis.split import (
     error_share,
     two_way,
 )
-from stylecode.core import codesets, icd10cm
+from stylecode.core import codesets
 from stylecode.core.arrays import Floats, Ints, Mask
 from stylecode.core.audit import Audit, Verdict
 from stylecode.core.codesets import CodeSets
@@ -85,6 +86,8 @@ def split(study: Study) -> Split:
 
     reading, apart = _reading(sums, "vote", audit), 1 - sums.mean("before")
     ratios = _ratios(sums, apart)
+    describe = guideline.describer(study)
+    mistakes = guideline.mistakes(study, describe)
     result = replace(
         two_way(mean(sums.mean("before")), mean(sums.mean("vote after"))),
         encounters=len(study),
@@ -95,18 +98,18 @@ def split(study: Study) -> Split:
         residual_share=reading.residual_share,
         intervals={name: statistics.interval(r, study.clusters) for name, r in ratios.items()},
         disputed=reading.disputed,
-        teams=tuple(_team(audit, coding) for coding in study.humans.values()),
+        teams=tuple(_team(coding, mistakes, audit.is_graded) for coding in study.humans.values()),
         auditors=_auditors(audit, sums) if len(audit.auditors) > 1 else None,
-        decisions=guideline.decisions(study),
-        mistakes=guideline.mistakes(study),
+        decisions=guideline.decisions(study, describe),
+        mistakes=mistakes,
         notes=notes,
     )
     if len(study.humans) == 2:
         upheld = on(sums.sums["vote upheld"] > 0, pair.unshared)
         result = replace(
             result,
-            errors=_frequent(rejections["vote"], pair),
-            upheld_disagreements=_frequent(upheld, pair),
+            errors=_frequent(rejections["vote"], pair, describe),
+            upheld_disagreements=_frequent(upheld, pair, describe),
         )
     return _from_disputed_only(result, whole) if audit.disputed_only else result
 
@@ -135,7 +138,10 @@ def _rejections(audit: Audit) -> dict[str, CodeSets]:
     if len(audit.auditors) > 1:
         ways["strictest"] = wrong | (audit.noes > 0)
         ways["most_lenient"] = wrong & (audit.ayes == 0)
-    return {name: audit.listed.where(rejected) for name, rejected in ways.items()}
+    return {
+        name: audit.listed.having(audit.listed.keys.compress(rejected))
+        for name, rejected in ways.items()
+    }
 
 
 def _figures(pair: Attribution, rejections: dict[str, CodeSets]) -> dict[str, Numbers]:
@@ -195,13 +201,16 @@ def _from_disputed_only(result: Split, whole: Study) -> Split:
     )
 
 
-def _team(audit: Audit, coding: CodeSets) -> Team:
-    rejected = int(audit.marked(Verdict.WRONG).within(coding).sum())
-    missed = len(on(coding.seen, audit.lacked_by(coding)).keys) if audit.is_graded else None
-    return Team(coding.name, len(coding.keys), rejected, missed)
+def _team(coding: CodeSets, mistakes: Sequence[Mistake], graded: bool) -> Team:
+    own = [each for each in mistakes if each.coder == coding.name]
+    rejected = sum(each.count for each in own if each.wrong)
+    missed = sum(each.count for each in own if each.right)
+    return Team(coding.name, len(coding.keys), rejected, missed if graded else None)
 
 
-def _frequent(chosen: CodeSets, pair: Attribution) -> tuple[Frequent, ...]:
+def _frequent(
+    chosen: CodeSets, pair: Attribution, describe: guideline.Describe
+) -> tuple[Frequent, ...]:
     in_a, in_b = chosen.within(pair.a), chosen.within(pair.b)
     sides: Sequence[Mask] = in_a & ~in_b, in_b & ~in_a, in_a & in_b
     counts = np.array([chosen.where(side).frequencies for side in sides])
@@ -209,7 +218,7 @@ def _frequent(chosen: CodeSets, pair: Attribution) -> tuple[Frequent, ...]:
     order = np.argsort(-totals, kind="stable")[: np.count_nonzero(totals)]
     codes = [chosen.codes[i] for i in order.tolist()]
     return tuple(
-        Frequent(code, icd10cm.description(code, chosen.systems), sum(own), *own)
+        Frequent(code, describe(code), sum(own), *own)
         for code, own in zip(codes, counts.T[order].tolist(), strict=True)
     )
 

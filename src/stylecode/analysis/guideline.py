@@ -1,13 +1,15 @@
 """What an audit leaves to do: decisions for a guideline, and each coder's errors for training."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import repeat
 from typing import Literal
 
 import numpy as np
 
 from stylecode.analysis.split import Decision, Habit, Mistake
-from stylecode.core import icd10cm
+from stylecode.core import arrays, icd10cm
 from stylecode.core.arrays import Ints, Mask
 from stylecode.core.audit import Audit, Verdict, union
 from stylecode.core.codes import without_modifiers
@@ -17,9 +19,22 @@ from stylecode.measures.audit import audit_of, on
 from stylecode.measures.pairing import Pairing, grouped, kin, regrouped
 
 _OR = " or "
+Describe = Callable[[str], str]
 
 
-def decisions(study: Study) -> tuple[Decision, ...]:
+def describer(study: Study) -> Describe:
+    """A function from a code, or the name of a choice, to its description. It remembers them."""
+
+    @cache
+    def describe(name: str) -> str:
+        if _OR in name:
+            return " / ".join(filter(None, map(describe, name.split(_OR))))
+        return name and icd10cm.description(name, study.gold.systems)
+
+    return describe
+
+
+def decisions(study: Study, describe: Describe) -> tuple[Decision, ...]:
     """Each choice, and each category's optional codes, the most frequent first."""
     audit = audit_of(study)
     either, optional = audit.marked(Verdict.EITHER), audit.marked(Verdict.OPTIONAL)
@@ -28,9 +43,11 @@ def decisions(study: Study) -> tuple[Decision, ...]:
         for i in np.flatnonzero(optional.frequencies).tolist()
     }
     choices = _choice_names(audit)
+    of_either = [choices[key] for key in audit.choices_of(either).keys.tolist()]
+    of_optional = [categories[i] for i in optional.code.tolist()]
     found = [
-        *_decisions(study, "choice", either, [choices[k] for k in audit.choices_of(either).keys]),
-        *_decisions(study, "optional", optional, [categories[i] for i in optional.code.tolist()]),
+        *_decisions(study, "choice", either, of_either, describe),
+        *_decisions(study, "optional", optional, of_optional, describe),
     ]
     return tuple(sorted(found, key=lambda each: (-each.encounters, -each.disputed, each.name)))
 
@@ -45,7 +62,11 @@ def _choice_names(audit: Audit) -> dict[int, str]:
 
 
 def _decisions(
-    study: Study, kind: Literal["choice", "optional"], entries: CodeSets, labels: Sequence[str]
+    study: Study,
+    kind: Literal["choice", "optional"],
+    entries: CodeSets,
+    labels: Sequence[str],
+    describe: Describe,
 ) -> Iterator[Decision]:
     """A decision for each label. `labels` stand beside the keys of `entries`."""
     place = {name: i for i, name in enumerate(dict.fromkeys(labels))}
@@ -54,7 +75,7 @@ def _decisions(
 
     def encounters(chosen: Mask) -> list[int]:
         """For each decision, the encounters with a chosen entry."""
-        groups = np.unique(occasion[chosen]) % max(len(place), 1)
+        groups = arrays.distinct(np.sort(occasion[chosen])) % max(len(place), 1)
         return list(np.bincount(groups, minlength=len(place)).tolist())
 
     def codes(chosen: Mask) -> list[dict[str, int]]:
@@ -75,11 +96,11 @@ def _decisions(
     every = np.ones(len(labels), np.bool_)
     rows = zip(place, codes(every), encounters(every), encounters(given & omitted), strict=True)
     for (name, members, count, disputed), own in zip(rows, habits, strict=True):
-        said = _described(name if len(members) > 1 else next(iter(members)), entries)
+        said = describe(name if len(members) > 1 else next(iter(members)))
         yield Decision(kind, name, said, tuple(members), count, disputed, tuple(own))
 
 
-def mistakes(study: Study) -> tuple[Mistake, ...]:
+def mistakes(study: Study, describe: Describe) -> tuple[Mistake, ...]:
     """Each coder's errors, the most frequent first."""
     audit = audit_of(study)
     choices, given = _choice_names(audit), None
@@ -88,18 +109,17 @@ def mistakes(study: Study) -> tuple[Mistake, ...]:
         given |= audit.filled_by(given)
     found = []
     for coder in study.humans.values():
-        wrong = audit.marked(Verdict.WRONG)
-        wrong = wrong.where(wrong.within(coder))
+        wrong = audit.marked(Verdict.WRONG, coder)
         pairing = Pairing.of(wrong.having(wrong.keys[:0]), wrong)
         if given is not None:
             pairing = _substitutions(on(coder.seen, audit.lacked_by(coder)), wrong, given)
         lacked, in_their_place = pairing.pairs
         counts: Counter[tuple[str, str]] = Counter()
         counts.update(zip(_names(in_their_place, {}), _names(lacked, choices), strict=True))
-        counts.update((name, "") for name in _names(pairing.extra, {}))
-        counts.update(("", name) for name in _names(pairing.missed, choices))
+        counts.update(zip(_names(pairing.extra, {}), repeat("")))
+        counts.update(zip(repeat(""), _names(pairing.missed, choices)))
         for (gave, right), count in sorted(counts.items(), key=lambda item: (-item[1], item[0])):
-            said = _described(gave, coder), _described(right, coder)
+            said = describe(gave), describe(right)
             found.append(Mistake(coder.name, gave or None, right or None, count, *said))
     return tuple(found)
 
@@ -123,12 +143,6 @@ def _names(coding: CodeSets, choices: dict[int, str]) -> list[str]:
     """The code of each key, or the choice that it stands for."""
     codes = map(coding.codes.__getitem__, coding.code.tolist())
     return list(map(choices.get, coding.keys.tolist(), codes))
-
-
-def _described(name: str, coding: CodeSets) -> str:
-    """The description of a code, or those of a choice's codes."""
-    said = (icd10cm.description(code, coding.systems) for code in name.split(_OR) if code)
-    return " / ".join(filter(None, said))
 
 
 def _counted_pairs(first: Ints, second: Ints) -> Iterator[tuple[int, int, int]]:

@@ -59,6 +59,8 @@ class Worksheet(Result):
             zip(COLUMNS, (*own, Column(arrays.texts(said), code), blank, blank), strict=True)
         )
         columns |= {name: column.where(encounter) for name, column in self.kept.items()}
+        if self.disputed_only:
+            columns[audit.DISPUTED_COLUMN] = Column(arrays.texts(["keep this column"]), same)
         return pa.table(
             {
                 name: pa.DictionaryArray.from_arrays(arrays.arrow(column.index), column.values)

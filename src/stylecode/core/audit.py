@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from functools import reduce
+from functools import cached_property, reduce
 from operator import or_
 
 import numpy as np
@@ -15,7 +15,8 @@ from stylecode.core.arrays import Ints, Mask
 from stylecode.core.codesets import CodeSets
 from stylecode.core.column import Column
 
-# Why a sheet of disputed encounters gives fewer figures.
+# The column that marks a sheet of disputed encounters, and why such a sheet gives fewer figures.
+DISPUTED_COLUMN = "disputed_only"
 DISPUTED_ONLY = (
     "The audit sheet lists only encounters with a disagreement, so it is no fair sample of all "
     "encounters."
@@ -54,8 +55,10 @@ class Audit:
         """Whether any verdict says more than yes or no."""
         return bool((self.verdicts > Verdict.YES).any())
 
-    def marked(self, verdict: Verdict) -> CodeSets:
-        return self.listed.where(self.verdicts == verdict)
+    def marked(self, verdict: Verdict, coding: CodeSets | None = None) -> CodeSets:
+        """The codes with a verdict: all of them, or those that a coding has."""
+        found = self.listed.having(self.listed.keys.compress(self.verdicts == verdict))
+        return found if coding is None else found.where(found.within(coding))
 
     def verdicts_on(self, coding: CodeSets) -> Ints:
         """The Verdict on each key of a coding."""
@@ -68,16 +71,20 @@ class Audit:
 
     def filled_by(self, coding: CodeSets) -> CodeSets:
         """The choices of which a coding has a code, each under its first code."""
-        return self.choices_of(self.marked(Verdict.EITHER) & coding).in_order()
+        return self.choices_of(self.marked(Verdict.EITHER, coding)).in_order()
 
+    @cached_property
     def needed(self) -> CodeSets:
         """What no coding may lack: each required code, and each choice under its first code."""
         is_first = self.choices == self.listed.code
         return self.listed.where((self.verdicts == Verdict.REQUIRED) | is_first)
 
-    def lacked_by(self, coding: CodeSets) -> CodeSets:
-        """The part of `needed` that a coding left out."""
-        return self.needed() - coding - self.filled_by(coding)
+    def lacked_by(self, *codings: CodeSets) -> CodeSets:
+        """The part of `needed` that all these codings left out."""
+        lacked = self.needed
+        for coding in codings:
+            lacked = lacked - coding - self.filled_by(coding)
+        return lacked
 
     def select(self, chosen: Mask) -> Audit:
         kept = np.repeat(chosen, self.listed.sizes)

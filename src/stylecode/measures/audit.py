@@ -74,11 +74,11 @@ class Attribution:
 
     def both_wrong(self) -> CodeSets:
         """The wrong codes that both gave."""
-        return self.audit.marked(Verdict.WRONG) & self.shared
+        return self.audit.marked(Verdict.WRONG, self.shared)
 
     def both_missed(self) -> CodeSets:
         """The required codes, and the choices, that both left out."""
-        return on(self.counted, self.audit.lacked_by(self.a) & self.audit.lacked_by(self.b))
+        return on(self.counted, self.audit.lacked_by(self.a, self.b))
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,23 +115,37 @@ def attribute(study: Study, a: str, b: str) -> Attribution:
     """Give each code that only one of the two named codings has to its Part."""
     audit = audit_of(study)
     counted, (first, second) = _codings(study, a, b)
-    shared = first & second
-    only_first = first - shared
-    unshared = only_first | (second - shared)
+    shared, unshared, in_first = _compared(first, second)
     verdicts = audit.verdicts_on(unshared)
     parts = _PARTS[verdicts]
     in_choice = np.flatnonzero(verdicts == Verdict.EITHER)
     choices = audit.choices_of(unshared.having(unshared.keys[in_choice]))
     parts[in_choice[choices.within(audit.filled_by(first) & audit.filled_by(second))]] = Part.STYLE
-    in_first = unshared.within(only_first)
     return Attribution(audit, first, second, counted, shared, unshared, in_first, verdicts, parts)
+
+
+def _compared(first: CodeSets, second: CodeSets) -> tuple[CodeSets, CodeSets, Mask]:
+    """The shared codes, the others, and beside those whether the first coding has them.
+
+    One merge of both codings' keys gives all three, with a last bit that tells whose a key is.
+    """
+    kind = first.keys.dtype
+    tagged = np.concatenate([first.keys, second.keys]).view(f"u{kind.itemsize}") << 1
+    tagged[len(first.keys) :] |= 1
+    tagged.sort(kind="stable")
+    keys = (tagged >> 1).view(kind)
+    repeats = np.zeros(len(keys) + 1, np.bool_)
+    repeats[1:-1] = keys[1:] == keys[:-1]
+    alone = np.flatnonzero(~(repeats[1:] | repeats[:-1]))
+    shared = first.having(keys.compress(repeats[:-1]))
+    return shared, first.having(keys[alone]), tagged[alone] & 1 == 0
 
 
 def audited(study: Study, name: str) -> Audited:
     """A system, or a human coding, against what the auditor would accept."""
     audit, gold = audit_of(study), study.gold
     counted, (coding,) = _codings(study, name)
-    targets = on(counted, audit.needed() | (audit.marked(Verdict.YES) & gold))
+    targets = on(counted, audit.needed | audit.marked(Verdict.YES, gold))
     verdicts = audit.verdicts_on(coding)
     false = coding.where(verdicts <= Verdict.WRONG)
     return Audited(
