@@ -6,34 +6,51 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from stylecode.core import arrays
+from stylecode.core import arrays, periods
 from stylecode.core.arrays import Ints, Texts
 from stylecode.core.column import Column
 from stylecode.core.settings import Settings
-from stylecode.core.study import Study
+from stylecode.core.study import Clusters, Study
+from stylecode.read import cells
 from stylecode.read.request import Coding
 
 
 def columns(by: Sequence[str], settings: Settings) -> list[str]:
     """The columns to read from the first input."""
     cluster = [] if settings.cluster in (None, "none") else [str(settings.cluster)]
-    return list(dict.fromkeys([*by, *cluster]))
+    return list(dict.fromkeys([*(_column_and_period(name)[0] for name in by), *cluster]))
 
 
 def attached(
     study: Study, codings: Sequence[Coding], places: Sequence[Ints], by: Sequence[str]
 ) -> Study:
     """The study with its attributes, its clusters, and the lines that stand for patients' ids."""
-    found = {name: _gathered(name, codings, places, len(study)) for name in by}
+    found = {}
+    for name in by:
+        column, period = _column_and_period(name)
+        found[name] = own = _gathered(column, codings, places, len(study))
+        if period:
+            named = periods.of_dates(column, own.values.to_pylist(), period)
+            found[name] = own.recoded(arrays.texts(named))
     cluster = study.settings.cluster or codings[0].patient
-    if cluster not in (None, "none"):
-        units = _gathered(str(cluster), codings, places, len(study))
-        if name := cluster if len(units.values) < len(study) else None:
-            found.setdefault(name, units)
-        cluster = name
-    cluster = None if cluster == "none" else cluster
-    basis = study.basis if study.settings.cluster else study.basis.signed(cluster=cluster)
-    return replace(study, attributes=found, cluster=cluster, basis=basis, places=_lines(codings))
+    if cluster is None or cluster == "none":
+        return replace(study, attributes=found, places=_lines(codings))
+    units = _gathered(cluster, codings, places, len(study))
+    is_blank = cells.empty(units.values)[units.index]  # each of these stands alone
+    index = np.where(is_blank, len(units.values) + np.arange(len(study)), units.index)
+    clusters = Clusters.of(cluster, index)
+    basis = (
+        study.basis
+        if study.settings.cluster or not clusters
+        else study.basis.signed(cluster=cluster)
+    )
+    return replace(study, attributes=found, cluster=clusters, basis=basis, places=_lines(codings))
+
+
+def _column_and_period(name: str) -> tuple[str, str]:
+    """ "date:month" asks for the month of each value in the column "date"."""
+    column, _, period = name.rpartition(":")
+    return (column, period.lower()) if column and period.lower() in periods.PER_YEAR else (name, "")
 
 
 def _gathered(name: str, codings: Sequence[Coding], places: Sequence[Ints], size: int) -> Column:

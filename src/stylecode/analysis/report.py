@@ -1,6 +1,6 @@
 """Everything that the report shows, gathered from the other analyses."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from stylecode.analysis import score as scoring
 from stylecode.analysis.agree import TOP
 from stylecode.analysis.compare import Comparison
 from stylecode.analysis.explain import Explanation
+from stylecode.analysis.headline import Judge
 from stylecode.analysis.score import Score
 from stylecode.analysis.split import Split
 from stylecode.core import arrays
@@ -58,29 +59,28 @@ def gather(
     study: Study,
     jaccard: float | None,
 ) -> Report:
-    found, gold, systems = [], study.gold, list(study.systems.values())
-    second = next(iter(study.seconds), None)
-    for system in systems:
-        score = scoring.score(study, system.name)
-        score = replace(score, second=scoring.human_scale(score, second, jaccard))
-        explanation = loss.explain(study, system.name)
-        found.append(Findings(score, explanation, _distribution(score), _worst(score)))
+    found, judge, asked = [], Judge(study), scoring.Asked(jaccard=jaccard)
+    for name in study.systems:
+        score = scoring.scored(judge, name, asked)
+        found.append(
+            Findings(score, loss.explain(study, name), _distribution(score), _worst(score))
+        )
     found.sort(key=lambda each: -(each.score.sample.f1 or 0))
-    compared = comparison.compare(gold, systems, second, jaccard) if len(systems) > 1 else None
+    compared = comparison.compare(judge, asked) if len(found) > 1 else None
     notes = tuple(dict.fromkeys(note for each in found for note in each.score.notes))
     signature = found[0].score.signature
     return Report(systems=tuple(found), comparison=compared, notes=notes, signature=signature)
 
 
 def _distribution(score: Score) -> tuple[Band, ...]:
-    f1 = score.detail.by_encounter[score.detail.scored].f1
+    f1 = score.match.by_encounter[score.match.counted].f1
     counts = np.bincount((f1 > 0) + (4 * f1).astype(int), minlength=len(BANDS)).tolist()
     return tuple(Band(band, n, n / len(f1)) for band, n in zip(BANDS, counts, strict=True))
 
 
 def _worst(score: Score) -> tuple[Encounter, ...]:
     """The lowest scores; among equals, those with the most codes, and then by id."""
-    gold, pred, tally = score.detail.gold, score.detail.pred, score.detail.by_encounter
+    gold, pred, tally = score.match.gold, score.match.pred, score.match.by_encounter
     cutoff = np.sort(tally.f1)[:TOP][-1]
     low = np.flatnonzero((tally.f1 <= cutoff) & (tally.f1 < 1))
     low = low[arrays.order(arrays.take(gold.ids, low))]

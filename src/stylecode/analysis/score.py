@@ -1,227 +1,209 @@
-"""How good one coder is, and how that stands beside a second human team.
-
-The headline is sample F1, the mean over encounters. Micro pools the counts. Macro is the plain mean
-over codes, and gets no interval: its percentile interval is biased enough to miss its own estimate.
-"""
+"""How good one coder is: against gold, beside human coders, and by what an auditor would accept."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
-import numpy as np
-import pyarrow as pa
-
-from stylecode.analysis.ceiling import ceiling_of
-from stylecode.core import arrays, codesets
-from stylecode.core.arrays import Ints, Mask
-from stylecode.core.codesets import CodeSets
+from stylecode.analysis import detail, human_scale
+from stylecode.analysis.groups import Group, Grouping, GroupTest, breakdown
+from stylecode.analysis.headline import Judge, Metric, estimate_of, interval_of
+from stylecode.analysis.human_scale import Humans, Second
+from stylecode.core.audit import DISPUTED_ONLY
 from stylecode.core.interval import Interval
 from stylecode.core.result import Note, Result, Row, flat
-from stylecode.core.study import Study
-from stylecode.errors import InputError, counted
-from stylecode.measures import statistics
-from stylecode.measures.counts import Counts, Scores, Tally, by_encounter, tallies
-from stylecode.measures.statistics import Ratio, mean
+from stylecode.core.sketch import sketch
+from stylecode.core.study import Clusters, Study
+from stylecode.errors import InputError
+from stylecode.measures import humans, statistics
+from stylecode.measures.claims import Claims, claims
+from stylecode.measures.frequency import Band, by_frequency
+from stylecode.measures.match import MacroOver, Match
+from stylecode.measures.measure import SAMPLE_F1
+from stylecode.measures.rankings import RankingScores
+from stylecode.measures.sets import SetScores, scorable, set_scores
+from stylecode.measures.sets import Shared as Shared
+from stylecode.measures.sets import shared_score as shared_score
+from stylecode.measures.statistics import Ratio
 
 if TYPE_CHECKING:
     import pandas as pd
 
-MacroOver = Literal["either", "gold"]
-
-
-@dataclass(frozen=True)
-class Second:
-    """The human scale. From a known Jaccard alone, `encounters` and `f1` are None."""
-
-    encounters: int | None
-    jaccard: float
-    ceiling: float
-    f1: float | None
-    system_f1: float | None
-    gap: float | None  # how far the system is under `f1`, or without that under the ceiling
-    system_encounters: int | None = None  # other than `encounters` only under a code list
-    interval: Interval = field(default_factory=Interval)  # of `f1`
-    system_interval: Interval = field(default_factory=Interval)
-    gap_interval: Interval = field(default_factory=Interval)
-
-
-@dataclass(frozen=True)
-class Shared:
-    """The score without the encounters that the predictions lack."""
-
-    encounters: int
-    f1: float | None
-
-
-@dataclass(frozen=True)
-class Sizes:
-    gold: float
-    pred: float
-
-
-@dataclass(frozen=True)
-class Group:
-    name: str
-    encounters: int
-    f1: float
-    interval: Interval
-    micro_f1: float | None
-
-
-@dataclass(frozen=True, eq=False)
-class Detail:
-    gold: CodeSets
-    pred: CodeSets
-    scored: Mask
-    by_encounter: Tally
-    by_code: Tally
-
-    def encounters(self) -> pa.Table:
-        gold, pred = self.gold, self.pred
-        chosen = arrays.order(gold.ids)
-        wrong = {"missed": (gold - pred).joined(), "extra": (pred - gold).joined()}
-        table = pa.table({"encounter_id": gold.ids, **_columns(self.by_encounter), **wrong})
-        return table.take(arrays.arrow(chosen[self.scored[chosen]]))
-
-    def codes(self) -> pa.Table:
-        table = pa.table({"code": arrays.texts(self.gold.codes), **_columns(self.by_code)})
-        return table.take(arrays.arrow(np.flatnonzero(self.by_code.both)))
+__all__ = ["scorable"]
+AT = (5, 8, 15)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Score(Result):
+class Audited(SetScores):
+    """The score against what the auditor would accept, on the audited encounters."""
+
+    interval: Interval
+    unjudged: int  # the system's codes without a verdict, which count against it
+    humans: Humans | None  # the other human teams, judged the same way
+
+
+@dataclass(frozen=True, kw_only=True)
+class Score(Result, Claims, SetScores):
     name: str
-    encounters: int
-    sample: Scores
-    interval: Interval  # of sample F1
-    micro: Scores
-    macro: Scores
-    counts: Counts
-    exact_match: float
-    codes_per_encounter: Sizes
-    shared: Shared | None
-    second: Second | None
+    metric: Metric
+    interval: Interval  # of the headline's measure, against gold
+    answered: float  # the share of gold's encounters that the predictions have
+    second: Second | None = None
+    humans: Humans | None = None
+    audited: Audited | None = None
+    ranking: RankingScores | None = None
+    by_frequency: tuple[Band, ...] = ()
     by: str | None = None
     groups: tuple[Group, ...] = ()
-    detail: Detail = field(repr=False, compare=False)
+    groups_differ: GroupTest | None = None
+    clusters: Clusters | None = None
+    sketch: str  # lets `pool` tell whether two results share encounters
+    match: Match = field(repr=False, compare=False)
 
     def rows(self) -> list[Row]:
-        if not self.groups:
-            return super().rows()
-        total = Group("total", self.encounters, self.sample.f1 or 0, self.interval, self.micro.f1)
-        rows = [flat(group) | {"is_total": False} for group in self.groups]
         (whole,) = super().rows()
+        del whole["sketch"]
+        if not self.groups:
+            return [whole]
+        metric, scores = self.metric, self.audited or self
+        total = Group(
+            "total",
+            metric.encounters,
+            metric.value,
+            metric.interval,
+            scores.sample.f1,
+            scores.micro.f1,
+        )
+        rows = [flat(group) | {"is_total": False} for group in self.groups]
         return [*rows, whole | flat(total) | {"is_total": True}]
 
     def per_encounter(self) -> pd.DataFrame:
-        """Each encounter's counts, scores, and missed and extra codes, by id."""
-        return self.detail.encounters().to_pandas()
+        """Each encounter's counts, scores, and missed and extra codes against gold, by id."""
+        return detail.by_encounter(self.match).to_pandas()
 
     def per_code(self) -> pd.DataFrame:
-        """The counts and scores of each code on either side."""
-        return self.detail.codes().to_pandas()
+        """The counts and scores against gold of each code on either side."""
+        return detail.by_code(self.match).to_pandas()
 
 
-def _columns(tally: Tally) -> dict[str, pa.Array]:
-    counts = {"tp": tally.tp, "fp": tally.pred - tally.tp, "fn": tally.gold - tally.tp}
-    scores = {key: getattr(tally, key) for key in ("precision", "recall", "f1", "jaccard")}
-    return {key: arrays.arrow(values) for key, values in (counts | scores).items()}
+@dataclass(frozen=True, kw_only=True)
+class Asked:
+    """What is asked of each system, beyond its headline."""
+
+    jaccard: float | None = None  # a known agreement between human coders
+    margin: float = humans.MARGIN
+    at: Sequence[int] = AT
+    by: Sequence[str] = ()
 
 
-def score(study: Study, name: str | None = None, *, macro_over: MacroOver = "either") -> Score:
-    """The score of the system of that name, or else of the first."""
-    gold, pred = study.gold, study.systems[name or next(iter(study.systems))]
-    everywhere, by_code = tallies(gold, pred)
-    scored, notes = scorable(gold, pred)
-    tally, answered = everywhere[scored], pred.seen[scored]
-    counts = tally.counts()
-    return Score(
-        name=pred.name,
-        encounters=len(tally),
-        sample=tally.means(),
-        interval=statistics.interval(Ratio.mean(tally.f1), None),
-        micro=counts.scores(),
-        macro=by_code[(by_code.gold if macro_over == "gold" else by_code.both) > 0].means(),
-        counts=counts,
-        exact_match=mean(tally.tp == tally.union),
-        codes_per_encounter=Sizes(mean(tally.gold), mean(tally.pred)),
-        shared=shared_score(tally, answered),
-        second=None,
-        detail=Detail(gold, pred, scored, everywhere, by_code),
+def score(study: Study, metric: str | None = None, macro_over: MacroOver = "either") -> Score:
+    """The plain score of a study's first system."""
+    return scored(Judge(study, metric, macro_over), next(iter(study.systems)), Asked())
+
+
+def scored(judge: Judge, name: str, asked: Asked) -> Score:
+    study, match = judge.study, judge.against(name)
+    _, notes = scorable(match.gold, match.pred)
+    metric, sets = _metric(judge, name), set_scores(match)
+    interval = (
+        interval_of(judge.measure.of(match), study.clusters)
+        if judge.is_audited
+        else metric.interval
+    )
+    result = Score(
+        **vars(sets),
+        **vars(
+            claims(match.gold, match.pred, match.counted, study.clusters)
+            if match.has_sets
+            else Claims()
+        ),
+        name=name,
+        metric=metric,
+        interval=interval,
+        answered=statistics.mean(match.pred.seen[match.counted]),
+        audited=_audited(judge, name, asked.margin) if judge.has_audit else None,
+        clusters=study.cluster,
+        sketch=sketch(study.ids),
+        match=match,
         notes=notes,
-    ).signed(macro_over=macro_over, **statistics.SETTINGS)
+    )
+    if study.audit and not judge.has_audit:
+        result = result.noting(
+            Note("no_audited_score", 1, f"{DISPUTED_ONLY} It gives no audited score.")
+        )
+    if match.ranking is not None:
+        result = replace(result, ranking=match.ranks.summary(asked.at)).noting(*match.ranks.notes)
+    if match.has_sets:
+        result = _beside_humans(result, judge, asked)
+    if study.training is not None:
+        if not match.has_sets:
+            raise InputError(
+                "--train breaks down sets of codes. Add --threshold, --top-k or --tune."
+            )
+        result = replace(result, by_frequency=by_frequency(match.by_code, study.training))
+    if asked.by:
+        groups, test = breakdown(judge, Grouping.of(study, asked.by), [name])
+        result = replace(result, by=", ".join(asked.by), groups=groups, groups_differ=test)
+    return result.signed(**signature(judge, asked))
 
 
-def shared_score(tally: Tally, answered: Mask) -> Shared | None:
-    return None if answered.all() else Shared(int(answered.sum()), tally[answered].means().f1)
+def signature(judge: Judge, asked: Asked) -> dict[str, object]:
+    return {
+        "metric": None if judge.name == SAMPLE_F1.name else judge.name,
+        "macro_over": judge.macro_over,
+        "jaccard": asked.jaccard,
+        "parity": None if asked.margin == humans.MARGIN else f"{100 * asked.margin:g}",
+        **statistics.SETTINGS,
+    }
 
 
-def scorable(*codings: CodeSets) -> tuple[Mask, tuple[Note, ...]]:
-    """All encounters but those that a code list emptied on every side, and a note on those."""
-    emptied = codesets.emptied(*codings)
-    if emptied.all():
-        raise InputError("No encounter has a code on the --codes list. Check the list.")
-    count = int(emptied.sum())
-    message = f"{counted(count, 'encounter')} with no code on the code list left out."
-    return ~emptied, (Note("emptied", count, message),) if count else ()
+def _metric(judge: Judge, name: str) -> Metric:
+    match, figure, clusters = judge.match(name), judge.figure(name), judge.study.clusters
+    is_mean = isinstance(figure, Ratio) and figure.bottom.dtype == bool
+    counted = figure.bottom if isinstance(figure, Ratio) and is_mean else match.counted
+    found = estimate_of(figure, clusters)
+    metric = Metric(
+        judge.name, judge.label, found.value, found.interval, found.error, int(counted.sum())
+    )
+    teams = [judge.match(team.name) for team in judge.study.seconds]
+    if both := human_scale.sides(judge.measure, match, teams):
+        return replace(metric, gap=both.gap.value, gap_interval=interval_of(both.gap, clusters))
+    return metric
 
 
-def double_coded(gold: CodeSets, second: CodeSets) -> Mask:
-    """The encounters that both teams coded."""
-    both: Mask = gold.seen & second.seen
-    if not (both & ~codesets.emptied(gold, second)).any():
-        raise InputError(f"{gold.name} and {second.name} have no encounter left in common.")
-    return both
-
-
-def human_scale(result: Score, second: CodeSets | None, jaccard: float | None) -> Second | None:
-    if second is not None:
-        return _beside_team(result, second)
-    if jaccard is None:
-        return None
-    ceiling, f1 = ceiling_of(jaccard), result.sample.f1
-    gap = None if f1 is None else ceiling - f1
-    return Second(None, jaccard, ceiling, None, f1, gap, system_interval=result.interval)
-
-
-def _beside_team(result: Score, second: CodeSets) -> Second:
-    """The system and the second team against gold, on the encounters that both teams coded."""
-    detail = result.detail
-    both = double_coded(detail.gold, second)
-    ours, theirs = detail.scored & both, ~codesets.emptied(detail.gold, second) & both
-    everywhere = by_encounter(detail.gold, second)
-    team, system = everywhere[theirs], detail.by_encounter[ours]
-    jaccard, f1, system_f1 = mean(team.jaccard), mean(team.f1), system.means().f1
-    gap_interval = Interval()
-    if system_f1 is not None:
-        lead = Ratio.mean(everywhere.f1, theirs) - Ratio.mean(detail.by_encounter.f1, ours)
-        gap_interval = statistics.interval(lead, None)
-    return Second(
-        encounters=len(team),
-        jaccard=jaccard,
-        ceiling=ceiling_of(jaccard),
-        f1=f1,
-        system_f1=system_f1,
-        gap=None if system_f1 is None else f1 - system_f1,
-        system_encounters=len(system),
-        interval=statistics.interval(Ratio.mean(team.f1), None),
-        system_interval=statistics.interval(Ratio.mean(system.f1), None),
-        gap_interval=gap_interval,
+def _beside_humans(result: Score, judge: Judge, asked: Asked) -> Score:
+    study, match = judge.study, result.match
+    if asked.jaccard is not None:
+        interval = interval_of(SAMPLE_F1.of(match), study.clusters)
+        return replace(
+            result, second=human_scale.from_jaccard(asked.jaccard, result.sample.f1, interval)
+        )
+    if not study.seconds:
+        return result
+    teams = [judge.against(team.name) for team in study.seconds]
+    result = replace(result, second=human_scale.from_teams(match, teams, study.clusters))
+    if note := human_scale.is_a_human(study, result.name):
+        return result.noting(note)
+    others = [judge.against(result.name, team.name) for team in study.seconds]
+    both = humans.beside(study, result.name, [match, *teams, *others])
+    return replace(
+        result, humans=human_scale.judged(both, len(study.humans), asked.margin, study.clusters)
     )
 
 
-def by_group(result: Score, names: list[str], group: Ints) -> tuple[Group, ...]:
-    """The score within each group. Weighted by their encounters, they give the total."""
-    scored = np.flatnonzero(result.detail.scored)
-    scored = scored[np.argsort(group[scored], kind="stable")]
-    ends = np.cumsum(np.bincount(group[scored], minlength=len(names)))
-    groups = []
-    for name, members in zip(names, np.split(scored, ends[:-1]), strict=True):
-        if len(tally := result.detail.by_encounter[members]):
-            interval, micro = (
-                statistics.interval(Ratio.mean(tally.f1), None),
-                tally.counts().scores(),
-            )
-            groups.append(Group(name or "(blank)", len(tally), mean(tally.f1), interval, micro.f1))
-    return tuple(sorted(groups, key=lambda each: each.name))
+def _audited(judge: Judge, name: str, margin: float) -> Audited:
+    study, (match, unjudged) = judge.study, judge.against_audit(name)
+    teams = [judge.against_audit(team.name)[0] for team in study.seconds]
+    both = human_scale.sides(SAMPLE_F1, match, teams)
+    is_comparable = both and both.gap.value is not None and not human_scale.is_a_human(study, name)
+    return Audited(
+        **vars(set_scores(match)),
+        interval=interval_of(
+            (judge.measure if judge.is_audited else SAMPLE_F1).of(match), study.clusters
+        ),
+        unjudged=unjudged,
+        humans=human_scale.judged(both, len(teams), margin, study.clusters)
+        if both and is_comparable
+        else None,
+    )

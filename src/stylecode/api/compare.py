@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 
-from stylecode.align.load import against_gold
 from stylecode.analysis import compare as analysis
 from stylecode.analysis.compare import Comparison
-from stylecode.api.shared import documented, known_jaccard, settings_from, several
+from stylecode.api.judging import prepared
+from stylecode.api.shared import documented, settings_from
 from stylecode.core.codes import Level
 from stylecode.core.scale import Typed
 from stylecode.core.settings import Choice, Source
 from stylecode.errors import InputError
+from stylecode.measures.match import MacroOver
 from stylecode.outputs import Target
 
 
@@ -17,9 +18,18 @@ from stylecode.outputs import Target
 def compare(
     gold: Source,
     *preds: Source,
+    names: Sequence[str] | None = None,
     second: Source = None,
     jaccard: Typed | None = None,
-    names: Sequence[str] = (),
+    parity: float | None = None,
+    audit: Source = None,
+    metric: str | None = None,
+    macro_over: MacroOver = "either",
+    by: str | Sequence[str] | None = None,
+    labels: Sequence[str] | None = None,
+    at: int | str | Sequence[int | str] | None = None,
+    tune: Sequence[Source] | None = None,
+    train: Source = None,
     level: Level = "code",
     codes: Source = None,
     encounters: Source = None,
@@ -40,16 +50,26 @@ def compare(
     top_k: Choice = None,
     options: Target | None = None,
 ) -> Comparison:
-    """Rank two or more systems on the same encounters, and test each pair.
+    """Rank two or more systems on the same encounters, and test each lead.
 
     Args:
+        gold: The reference codes: a path, a mapping of id to codes, a table, or an array.
+        preds: Each system's codes or scores.
+        names: A name for each of `preds`. Those of one name are runs of one system.
+        second: Another human team's codes, or a list of several teams'.
+        jaccard: A known agreement between human coders, in place of `second`.
+        parity: The margin, in points, under which a gap to the humans counts as level.
+        audit: A filled worksheet, or a list of them. The audited score then leads.
+        metric: The headline, such as "micro_f1", "map" or "p@8". By default "sample_f1".
+        macro_over: Whether macro averages cover the codes on "either" side, or in "gold".
+        by: Columns of gold to break the headline down by. "DATE:month" takes a date's month.
+        labels: The code of each column, where the inputs are arrays.
+        at: The depths of precision and recall in a ranking. By default 5, 8 and 15.
+        tune: Gold and predictions of a development set, to choose the threshold on.
+        train: The training set's codes, to break the scores down by how often a code was seen.
     """
     settings = settings_from(locals())
     if len(preds) < 2:
         raise InputError("A comparison takes two or more systems, each as an argument of its own.")
-    agreement = known_jaccard(jaccard, second)
-    study = against_gold(gold, preds, several(second), settings, names=names)
-    result = analysis.compare(
-        study.gold, list(study.systems.values()), next(iter(study.seconds), None), agreement
-    )
-    return result.signed(jaccard=agreement).based_on(study.basis)
+    judge, asked = prepared(gold, preds, settings, locals())
+    return analysis.compare(judge, asked).based_on(judge.study.basis)

@@ -1,17 +1,15 @@
 """`score`."""
 
-from dataclasses import replace
-from typing import get_args
+from collections.abc import Sequence
 
 from stylecode import progress
-from stylecode.align.load import against_gold
-from stylecode.analysis import score as analysis
-from stylecode.analysis.score import MacroOver, Score
-from stylecode.api.shared import documented, known_jaccard, settings_from, several
+from stylecode.analysis.score import Score, scored
+from stylecode.api.judging import prepared
+from stylecode.api.shared import documented, settings_from
 from stylecode.core.codes import Level
 from stylecode.core.scale import Typed
 from stylecode.core.settings import Choice, Source
-from stylecode.errors import InputError
+from stylecode.measures.match import MacroOver
 from stylecode.outputs import Target
 
 
@@ -22,8 +20,15 @@ def score(
     *,
     second: Source = None,
     jaccard: Typed | None = None,
+    parity: float | None = None,
+    audit: Source = None,
+    metric: str | None = None,
     macro_over: MacroOver = "either",
-    by: str | None = None,
+    by: str | Sequence[str] | None = None,
+    labels: Sequence[str] | None = None,
+    at: int | str | Sequence[int | str] | None = None,
+    tune: Sequence[Source] | None = None,
+    train: Source = None,
     level: Level = "code",
     codes: Source = None,
     encounters: Source = None,
@@ -44,23 +49,24 @@ def score(
     top_k: Choice = None,
     options: Target | None = None,
 ) -> Score:
-    """Score `pred` against `gold`.
+    """Score a coder against gold, and say whether it is as good as a human coder.
 
     Args:
+        gold: The reference codes: a path, a mapping of id to codes, a table, or an array.
+        pred: The codes to judge, or their scores.
+        second: Another human team's codes, or a list of several teams'.
+        jaccard: A known agreement between human coders, in place of `second`.
+        parity: The margin, in points, under which a gap to the humans counts as level.
+        audit: A filled worksheet, or a list of them. The audited score then leads.
+        metric: The headline, such as "micro_f1", "map" or "p@8". By default "sample_f1".
+        macro_over: Whether macro averages cover the codes on "either" side, or in "gold".
+        by: Columns of gold to break the headline down by. "DATE:month" takes a date's month.
+        labels: The code of each column, where the inputs are arrays.
+        at: The depths of precision and recall in a ranking. By default 5, 8 and 15.
+        tune: Gold and predictions of a development set, to choose the threshold on.
+        train: The training set's codes, to break the scores down by how often a code was seen.
     """
     settings = settings_from(locals())
-    if macro_over not in get_args(MacroOver):
-        raise InputError("macro_over must be 'either' or 'gold'.")
-    agreement = known_jaccard(jaccard, second)
-    study = against_gold(gold, [pred], several(second), settings, by=[by] if by else [])
+    judge, asked = prepared(gold, [pred], settings, locals())
     progress.step("Scoring")
-    result = analysis.score(study, macro_over=macro_over)
-    result = replace(
-        result, second=analysis.human_scale(result, next(iter(study.seconds), None), agreement)
-    )
-    if by:
-        groups = study.attributes[by]
-        result = replace(
-            result, by=by, groups=analysis.by_group(result, groups.values.to_pylist(), groups.index)
-        )
-    return result.signed(jaccard=agreement).based_on(study.basis)
+    return scored(judge, next(iter(judge.study.systems)), asked).based_on(judge.study.basis)

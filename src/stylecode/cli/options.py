@@ -66,8 +66,29 @@ second = click.option(
 human_scale = together(
     second, click.option("--jaccard", metavar="J", help="A known agreement between human coders.")
 )
+parity = click.option(
+    "--parity",
+    type=float,
+    metavar="POINTS",
+    help="Exit 1 unless the whole interval of the gap to human coders is under this margin.",
+)
+by = click.option(
+    "--by",
+    metavar="COLUMN",
+    multiple=True,
+    help="Break the score down by these columns of gold. DATE:month and DATE:quarter give a trend.",
+)
+beyond_chance = click.option(
+    "--beyond-chance",
+    is_flag=True,
+    help="A gate fails only if the figure's whole 95% interval is past its bound.",
+)
 names = click.option(
-    "--name", "names", metavar="NAME", multiple=True, help="Each system's name, in their order."
+    "--name",
+    "names",
+    metavar="NAME",
+    multiple=True,
+    help="Each file's name, in their order. Files of one name are runs of one system.",
 )
 audit = together(
     click.option(

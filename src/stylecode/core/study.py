@@ -19,6 +19,22 @@ from stylecode.core.result import Result
 from stylecode.core.settings import Settings
 
 
+@dataclass(frozen=True)
+class Clusters:
+    """The units of intervals and tests, such as patients, where those are not the encounters."""
+
+    column: str
+    count: int
+    index: Ints = field(repr=False, compare=False)  # of each encounter
+
+    @classmethod
+    def of(cls, column: str, numbers: Ints) -> Clusters | None:
+        """From each encounter's number for its unit. None if no two encounters share one."""
+        is_used = np.bincount(numbers) > 0
+        count = int(is_used.sum())
+        return cls(column, count, np.cumsum(is_used)[numbers] - 1) if count < len(numbers) else None
+
+
 @dataclass(frozen=True, eq=False)
 class Study:
     humans: Mapping[str, CodeSets]  # by name; where there is a gold, it is the first
@@ -31,7 +47,7 @@ class Study:
     runs: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     training: Ints | None = None  # per code: in how many training encounters it was seen
     attributes: Mapping[str, Column] = field(default_factory=dict)  # per encounter: site, month
-    cluster: str | None = None  # the attribute whose values are the units of intervals and tests
+    cluster: Clusters | None = None
     audit: Audit | None = None
     # Where ids name patients: the places in the inputs at which a user finds these ids.
     places: Callable[[Texts], list[str]] | None = None
@@ -55,7 +71,7 @@ class Study:
     @property
     def clusters(self) -> Ints | None:
         """The cluster of each encounter, or None if each encounter stands alone."""
-        return None if self.cluster is None else self.attributes[self.cluster].index
+        return None if self.cluster is None else self.cluster.index
 
     def labels(self, encounters: Ints) -> list[str]:
         """What output may call these encounters: their ids, or lines where ids name patients."""
@@ -73,5 +89,6 @@ class Study:
             systems={name: next(kept) for name in self.systems},
             rankings={name: each.select(chosen) for name, each in self.rankings.items()},
             attributes={name: each.where(chosen) for name, each in self.attributes.items()},
+            cluster=self.cluster and Clusters.of(self.cluster.column, self.cluster.index[chosen]),
             audit=self.audit and self.audit.select(chosen),
         )

@@ -15,6 +15,8 @@ from stylecode.core.arrays import Floats, Ints, Mask
 from stylecode.core.codesets import CodeSets
 from stylecode.measures.statistics import mean
 
+SCORES = {"precision": "precision", "recall": "recall", "f1": "F1", "jaccard": "Jaccard"}
+
 
 @dataclass(frozen=True)
 class Scores:
@@ -60,21 +62,28 @@ class Tally:
 
     @property
     def precision(self) -> Floats:
-        return self._share(self.tp, self.pred)
+        return self._share("precision")
 
     @property
     def recall(self) -> Floats:
-        return self._share(self.tp, self.gold)
+        return self._share("recall")
 
     @cached_property
     def f1(self) -> Floats:
-        return self._share(2 * self.tp, self.both)
+        return self._share("f1")
 
     @cached_property
     def jaccard(self) -> Floats:
-        return self._share(self.tp, self.union)
+        return self._share("jaccard")
 
-    def _share(self, part: Ints, whole: Ints) -> Floats:
+    def fraction(self, score: str) -> tuple[Ints, Ints]:
+        """The top and the bottom of one of the four scores."""
+        if score == "f1":
+            return 2 * self.tp, self.both
+        return self.tp, {"precision": self.pred, "recall": self.gold}.get(score, self.union)
+
+    def _share(self, score: str) -> Floats:
+        part, whole = self.fraction(score)
         shares: Floats = part / np.maximum(whole, 1)
         shares[self.both == 0] = 1
         return shares

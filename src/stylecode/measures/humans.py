@@ -5,12 +5,16 @@ the system's is its mean F1 against each of them. So both face the same referenc
 team's style buys less.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from typing import Literal
 
 import numpy as np
 
+from stylecode.core.arrays import Mask
+from stylecode.core.codesets import CodeSets
 from stylecode.core.interval import Interval
 from stylecode.core.scale import EPSILON
 from stylecode.core.study import Study
@@ -26,22 +30,25 @@ class Beside:
     humans: Ratio
     system: Ratio
 
-    @property
+    @cached_property
     def gap(self) -> Ratio:
         """How far the system is under the humans."""
         return self.humans - self.system
 
 
-def beside(study: Study, system: str) -> Beside:
+def beside(study: Study, system: str, known: Sequence[Match] = ()) -> Beside:
+    """`known` are matches of this study that have been counted already."""
+    counted = {(match.gold, match.pred): match for match in known}
+
+    def f1(a: CodeSets, b: CodeSets, among: Mask) -> Ratio:
+        match = Match(a, b, among)
+        return match.mean(counted.get((a, b), match).by_encounter.f1)
+
     humans, coding = list(study.humans.values()), study.systems[system]
     several = np.sum([human.seen for human in humans], axis=0) > 1
-    pairs = [Match(a, b, a.seen & b.seen) for a, b in combinations(humans, 2)]
-    against = [Match(human, coding, human.seen & several) for human in humans]
-    return Beside(mean_f1(pairs), mean_f1(against))
-
-
-def mean_f1(matches: list[Match]) -> Ratio:
-    return encounter_means([match.mean(match.by_encounter.f1) for match in matches])
+    pairs = [f1(a, b, a.seen & b.seen) for a, b in combinations(humans, 2)]
+    against = [f1(human, coding, human.seen & several) for human in humans]
+    return Beside(encounter_means(pairs), encounter_means(against))
 
 
 def verdict(gap: Interval, margin: float = MARGIN) -> Verdict:

@@ -14,6 +14,7 @@ from stylecode.core.arrays import Mask
 from stylecode.core.codesets import CodeSets
 from stylecode.core.ranking import Ranking
 from stylecode.measures.counts import Tally, tallies
+from stylecode.measures.rankings import Ranks, ranks
 from stylecode.measures.statistics import Numbers, Ratio
 
 MacroOver = Literal["either", "gold"]
@@ -56,6 +57,12 @@ class Match:
         codes = self.by_code
         return codes[(codes.gold if self.macro_over == "gold" else codes.both) > 0]
 
+    @cached_property
+    def ranks(self) -> Ranks:
+        if self.ranking is None:
+            raise TypeError(f"{self.pred.name} has no ranking")
+        return ranks(self.gold, self.ranking, self.counted)
+
     def mean(self, values: Numbers) -> Ratio:
         """The mean over the counted encounters."""
         return Ratio.mean(values, self.counted)
@@ -70,3 +77,19 @@ def encounter_means(ratios: Sequence[Ratio]) -> Ratio:
     if all(ratio.bottom.dtype == np.bool_ for ratio in ratios):
         return Ratio(top, counts > 0)
     return Ratio(top, np.sum([ratio.bottom for ratio in ratios], axis=0) / np.maximum(counts, 1))
+
+
+def mean_of_runs(runs: Sequence[Ratio]) -> Ratio:
+    """The mean of several figures, as one: each encounter has its mean pull on them.
+
+    For sample scores that is the encounter's mean score. For micro scores it holds to first order.
+    """
+    counted = np.any([run.bottom != 0 for run in runs], axis=0)
+    if len(runs) == 1 or any(run.value is None for run in runs):
+        return min(runs, key=lambda run: run.value is not None)
+    values, size = [run.value or 0 for run in runs], np.count_nonzero(counted)
+    parts = [
+        value * counted + (run.top - value * run.bottom) * size / run.bottom.sum()
+        for run, value in zip(runs, values, strict=True)
+    ]
+    return Ratio(np.mean(parts, axis=0), counted)

@@ -1,72 +1,195 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from stylecode.analysis.compare import Comparison
+from stylecode.analysis.compare import PAPER_MEASURES, Comparison, OverRuns, Ranked, Standing
+from stylecode.analysis.leads import Pair, reverses
 from stylecode.core.scale import percent
 from stylecode.errors import counted
-from stylecode.render.document import Block, grid, span
-from stylecode.render.views.score import without_missing
-
-
-def headline(result: Comparison) -> str:
-    own = [pair for pair in result.pairs if pair.a == result.systems[0].name]
-    best = own[0]
-    if not all(pair.significant for pair in own):
-        level = " or ".join(pair.b for pair in own if not pair.significant)
-        return f"At the top, there is no clear difference between {best.a} and {level}."
-    text = f"{best.a} is ahead of {best.b} by {percent(best.difference)} points, beyond chance"
-    return text + (", though a gap so small may be style." if best.may_be_style else ".")
+from stylecode.render.document import Block, Strong, grid, span
+from stylecode.render.views import claims, wording
+from stylecode.render.views.score import by_frequency, unjudged, without_missing
 
 
 def view(result: Comparison) -> Iterator[Block]:
     yield headline(result)
-    yield grid(
-        ["Rank", f"On {counted(result.encounters, 'encounter')}", "F1", "95% interval", "Micro F1"],
-        (
-            [s.rank, s.name, percent(s.f1), span(s.interval), percent(s.micro_f1)]
-            for s in result.systems
-        ),
-        "rl",
+    for each in result.systems:
+        yield from claims.warnings(each.name, each)
+    yield _standings(result)
+    yield from _caveats(result)
+    if result.pairs:
+        yield from _pairs(result)
+    yield from _style(result)
+    yield from _beside_humans(result.systems)
+    yield _for_paper(result.systems)
+    yield from claims.blocks({each.name: each for each in result.systems})
+    for each in (each for each in result.systems if each.by_frequency):
+        yield by_frequency(each.by_frequency, f"{each.name}, by training frequency")
+    if result.by:
+        yield from _groups(result, result.by)
+    yield from wording.units(result.clusters)
+
+
+def headline(result: Comparison) -> str:
+    best = result.systems[0]
+    if not result.pairs:
+        figure = _over_runs(best.value, best.sd)
+        return f"{best.name} scores {result.label} {figure} over {best.runs} runs."
+    text = _top(
+        result.systems, result.pairs, "" if result.metric == "sample_f1" else f" of {result.label}"
     )
+    if (common := result.shared) is None:
+        return text
+    text += " But the systems answered different encounters, and an unanswered one counts as empty."
+    if not common.encounters:
+        return f"{text} No encounter was answered by all."
+    on_common = _top(common.systems, common.pairs)
+    return f"{text} On the {common.encounters:,} that all answered: {on_common}"
+
+
+def _top(systems: Sequence[Ranked | Standing], pairs: Sequence[Pair], of: str = "") -> str:
+    """What the data support about the system that ranks first."""
+    best, next_best = systems[:2]
+    own = [pair for pair in pairs if pair.a == best.name]
+    lead = wording.difference(best.value, next_best.value)
+    if lead is None:
+        return f"{best.name} and {next_best.name} cannot be compared: a score is undefined."
+    if own[0].p_value is None:
+        return (
+            f"{best.name} is {percent(lead)} points{of} above {next_best.name}. "
+            "That measure has no test."
+        )
+    if close := [pair for pair in own if not pair.significant]:
+        others = " or ".join(pair.b for pair in close)
+        size = wording.points(lead, own[0].interval)
+        text = (
+            f"There is no clear difference between {best.name} and {others}: "
+            f"the lead{of} over {next_best.name} is {size}."
+        )
+        return f"{text} {wording.would_settle(close[0].to_settle)}".strip()
+    text = f"{best.name} is ahead of {next_best.name} by {percent(lead)} points{of}, beyond chance"
+    if reversed_by := [pair.b for pair in own if reverses(pair.against)]:
+        return f"{text}. But with another human team as gold, {reversed_by[0]} is ahead."
+    return text + (", though the lead may be style." if any(p.may_be_style for p in own) else ".")
+
+
+def _over_runs(mean: float | None, sd: float | None) -> str:
+    return percent(mean) + ("" if sd is None else f" ± {percent(sd)}")
+
+
+def _standings(result: Comparison) -> Block:
+    label = result.label[0].upper() + result.label[1:]
+    header = ["Rank", f"On {counted(result.encounters, 'encounter')}", label, "95% interval"]
+    rows = [[s.rank, s.name, _over_runs(s.value, s.sd), span(s.interval)] for s in result.systems]
+    if result.systems[0].audited:
+        header.append("F1 against gold")
+        rows = [[*row, percent(each.f1)] for row, each in zip(rows, result.systems, strict=True)]
+    if common := result.shared:
+        values = {each.name: percent(each.value) for each in common.systems}
+        header += ["Answered", f"On the {common.encounters:,} in common"]
+        rows = [
+            [*row, f"{percent(each.answered)}%", values[each.name]]
+            for row, each in zip(rows, result.systems, strict=True)
+        ]
+    return grid(header, rows, "rl")
+
+
+def _caveats(result: Comparison) -> Iterator[str]:
     for each in result.systems:
         if each.shared:
             yield f"{each.name} lacks predictions. {without_missing(each.shared)}"
-    yield from pairs(result)
+        if each.audited and each.audited.unjudged:
+            yield f"{each.name}: {unjudged(each.audited.unjudged)}"
+    if any(each.runs > 1 for each in result.systems):
+        yield (
+            "± is the standard deviation over runs. Intervals and tests are of these runs' mean on "
+            "other encounters, and do not allow for training again."
+        )
 
 
-def pairs(result: Comparison) -> Iterator[Block]:
+def _pairs(result: Comparison) -> Iterator[Block]:
+    values = {each.name: each.value for each in result.systems}
     yield grid(
         ["Pair", "Lead", "95% interval", "p (Holm)", "Won/tied/lost", "Verdict"],
         (
             [
                 f"{pair.a} over {pair.b}",
-                percent(pair.difference, "+"),
+                percent(wording.difference(values[pair.a], values[pair.b]), "+"),
                 span(pair.interval),
-                f"{pair.p_value:.4f}",
-                f"{pair.wins:,}/{pair.ties:,}/{pair.losses:,}",
+                _p(pair.p_value),
+                "" if pair.wins is None else f"{pair.wins:,}/{pair.ties:,}/{pair.losses:,}",
                 pair.verdict,
             ]
             for pair in result.pairs
         ),
         "lrrrrl",
+        limit=15,
     )
-    if result.style_margin is None:
-        yield "Add --second FILE or --jaccard J to see which gaps may be style alone."
-    else:
+
+
+def _p(p: float | None) -> str:
+    return "" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def _style(result: Comparison) -> Iterator[Block]:
+    rows = [
+        [
+            f"{pair.a} over {pair.b}",
+            each.name,
+            percent(each.difference, "+"),
+            span(each.interval),
+            _p(each.p_value),
+        ]
+        for pair in result.pairs
+        for each in pair.against
+    ]
+    if rows:
+        yield grid(
+            ["Pair", "With this as gold", "Lead", "95% interval", "p (Holm)"], rows, "ll", limit=15
+        )
+    elif result.style_margin is not None:
         yield (
             f"Human agreement puts the ceiling at {percent(result.ceiling)}. A gap under "
             f"{percent(result.style_margin)} points, even if significant, may only reflect whose "
             "style a system resembles."
         )
-    if teams := result.second:
-        yield (
-            f"On the {counted(teams.encounters, 'encounter')} that both teams coded, the order "
-            f"{'holds' if teams.order_holds else 'does not hold'} against the second team, "
-            f"which itself scores {percent(teams.f1)}."
-        )
-        yield grid(
-            ["", "F1 against gold", "Rank", "F1 against second team", "Rank"],
-            (
-                [s.name, percent(s.gold_f1), s.gold_rank, percent(s.second_f1), s.second_rank]
-                for s in teams.systems
-            ),
-        )
+    elif result.metric == "sample_f1" and result.pairs:
+        yield "Add --second FILE or --jaccard J to see which leads may be style alone."
+
+
+def _beside_humans(systems: Sequence[Ranked]) -> Iterator[Block]:
+    for each in systems:
+        if humans := (each.audited or each).humans:
+            yield wording.beside_humans(each.name, humans)
+
+
+def _for_paper(systems: Sequence[Ranked]) -> Block:
+    """The figures that papers report, as far as the systems have them. The best are bold."""
+    columns: dict[str, list[OverRuns]] = {}
+    if any(each.f1 is not None for each in systems):
+        columns["Sample: F1"] = [each.figures["sample_f1"] for each in systems]
+    for measure in PAPER_MEASURES:
+        figures = [each.figures[measure.name] for each in systems]
+        if any(figure.mean is not None for figure in figures):
+            columns[(measure.label[0].upper() + measure.label[1:]).replace(" ", ": ")] = figures
+    cells = [[each.name for each in systems], *map(_with_best_in_bold, columns.values())]
+    return grid(["System", *columns], zip(*cells, strict=True), for_paper=True)
+
+
+def _with_best_in_bold(figures: Sequence[OverRuns]) -> list[str]:
+    best = percent(max(figure.mean or 0 for figure in figures))
+    cells = ["" if each.mean is None else _over_runs(each.mean, each.sd) for each in figures]
+    return [Strong(c) if c.split(" ")[0] == best and len(cells) > 1 else c for c in cells]
+
+
+def _groups(result: Comparison, by: str) -> Iterator[Block]:
+    values = [
+        {group.name: percent(group.value) for group in each.groups} for each in result.systems
+    ]
+    sizes = {group.name: group.encounters for each in result.systems for group in each.groups}
+    yield grid(
+        [by, "Encounters", *(each.name for each in result.systems)],
+        ([name, size, *(own.get(name, "") for own in values)] for name, size in sizes.items()),
+        limit=40,
+    )
+    for each in result.systems:
+        if each.groups_differ:
+            yield f"{each.name}: {wording.groups_differ(by, each.groups_differ)}"

@@ -8,6 +8,7 @@ from stylecode.render.views import compare as comparison
 from stylecode.render.views import explain as loss
 from stylecode.render.views import score as scoring
 from stylecode.render.views import split as shares
+from stylecode.render.views import wording
 
 
 def finding(result: Report) -> list[str]:
@@ -22,19 +23,10 @@ def finding(result: Report) -> list[str]:
     ]
     if second is None:
         sentences.append("With no second human coding, it is unknown how a person would score.")
-    elif second.f1 is None:
-        sentences.append(scoring.distance(second))
-    else:
-        sentences.append(
-            f"{scoring.distance(second)[:-1]}: {percent(second.system_f1)} against "
-            f"{percent(second.f1)}."
-        )
+    elif score.humans:
+        sentences.append(wording.beside_humans(score.name, score.humans))
     if result.comparison:
-        teams = result.comparison.second
-        flips = "; against the second team, the order changes." * bool(
-            teams and not teams.order_holds
-        )
-        sentences.append(comparison.headline(result.comparison)[:-1] + (flips or "."))
+        sentences.append(comparison.headline(result.comparison))
     elif causes := loss.causes(best.explanation):
         cause = causes[0]
         sentences.append(

@@ -1,87 +1,164 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 
-from stylecode.analysis.score import Score, Second, Shared
+from stylecode.analysis.human_scale import Humans, Second
+from stylecode.analysis.score import Score
 from stylecode.core.scale import percent
 from stylecode.errors import counted
-from stylecode.render.document import Block, grid, share, span, under_or_over, with_interval
-from stylecode.render.views.ceiling import BOUNDS
+from stylecode.measures.frequency import Band
+from stylecode.measures.rankings import RankingScores
+from stylecode.measures.sets import SetScores, Shared
+from stylecode.render.document import Block, grid, share, span, with_interval
+from stylecode.render.views import claims, wording
 
 NO_SCALE = "This score has no human scale. Add --second FILE (another team's codes) or --jaccard J."
+NO_SETS = "For F1, choose each encounter's codes with --threshold SCORE, --top-k N or --tune."
+_GROUPS_SHOWN = 40
+
+
+def view(result: Score) -> Iterator[Block]:
+    yield from _lead(result)
+    if humans := (result.audited or result).humans:
+        yield _beside_humans(result, humans)
+    if result.second:
+        yield _against_gold(result.second)
+    elif result.counts and not (result.ranking or result.audited):
+        yield NO_SCALE
+    if result.ranking:
+        yield _ranking(result.ranking)
+    if audited := result.audited:
+        yield from _sets(audited, f"Against the audit, on {audited.encounters:,}")
+    yield from (
+        _sets(result, f"Against gold, on {result.encounters:,}") if result.counts else [NO_SETS]
+    )
+    yield from claims.blocks({result.name: result})
+    if result.by_frequency:
+        yield by_frequency(result.by_frequency)
+    if result.groups_differ:
+        yield from _groups(result)
+        yield wording.groups_differ(str(result.by), result.groups_differ)
+    yield from wording.units(result.clusters)
+
+
+def _lead(result: Score) -> Iterator[str]:
+    """The verdict leads, unless an audit or another measure was asked for."""
+    humans = (result.audited or result).humans
+    lines = [wording.beside_humans(result.name, humans)] if humans else []
+    lines.insert(len(lines) if result.metric.name == "sample_f1" else 0, headline(result))
+    lines.insert(1, " ".join(claims.warnings(result.name, result)))
+    return filter(None, lines)
 
 
 def headline(result: Score) -> str:
+    metric, audited = result.metric, result.audited
     text = (
-        f"{result.name} scores F1 {percent(result.sample.f1)} on "
-        f"{counted(result.encounters, 'encounter')}{with_interval(result.interval)}."
+        f"{result.name} scores {metric.label} {percent(metric.value)} on "
+        f"{counted(metric.encounters, 'encounter')}{with_interval(metric.interval)}."
     )
-    return f"{text} {without_missing(result.shared)}".strip()
+    if metric.value is not None and metric.interval.low is None:
+        text += " That measure has no honest interval."
+    if audited and audited.unjudged:
+        text += f" {unjudged(audited.unjudged)}"
+    return f"{text} {without_missing((audited or result).shared)}".strip()
+
+
+def unjudged(count: int) -> str:
+    return f"The audit has no verdict on {count:,} of its codes, which count as wrong."
 
 
 def without_missing(shared: Shared | None) -> str:
     if shared is None:
         return ""
-    return (
-        f"On the {shared.encounters:,} that it has predictions for, it scores {percent(shared.f1)}."
-    )
+    f1 = percent(shared.f1)
+    if shared.f1 is None:
+        return f"It has predictions for only {shared.encounters:,}."
+    return f"On the {shared.encounters:,} that it has predictions for, it scores {f1}."
 
 
-def distance(second: Second) -> str:
-    if second.gap is None:
-        return "It has no score on the encounters that both teams coded."
-    if second.encounters is None:
-        return (
-            f"It is {under_or_over(second.gap, 'the ceiling')} of {percent(second.ceiling)}, which "
-            f"follows from a mean Jaccard of {share(second.jaccard)} between human coders."
-        )
-    low, high = second.gap_interval.low, second.gap_interval.high
-    chance = low is not None and high is not None and low < 0 < high
-    return (
-        f"On the {second.encounters:,} that two teams coded, it is "
-        f"{under_or_over(second.gap, 'the second team')}"
-        + (", which is within chance." if chance else ".")
-    )
-
-
-def view(result: Score) -> Iterator[Block]:
-    second = result.second
-    yield headline(result)
-    yield distance(second) if second else NO_SCALE
-    if second and second.encounters is not None:
-        yield grid(
-            ["Against gold", "F1", "95% interval"],
+def _beside_humans(result: Score, humans: Humans) -> Block:
+    audited = result.audited is not None
+    which = "were audited" if audited else "two or more humans coded"
+    header = f"On the {humans.encounters:,} that {which}"
+    theirs = "Other human teams" if audited else "Human coders, against each other"
+    ours = result.name if audited else f"{result.name}, against each of them"
+    return grid(
+        [header, "Audited F1" if audited else "F1", "95% interval"],
+        [
+            [theirs, percent(humans.f1), span(humans.f1_interval)],
+            [ours, percent(humans.system_f1), span(humans.system_interval)],
             [
-                [result.name, percent(second.system_f1), span(second.system_interval)],
-                ["Second team", percent(second.f1), span(second.interval)],
-                ["Second team's lead", percent(second.gap), span(second.gap_interval)],
-                [f"Ceiling, at Jaccard {percent(second.jaccard)}", percent(second.ceiling), ""],
+                "Gap",
+                percent(wording.difference(humans.f1, humans.system_f1)),
+                span(humans.interval),
             ],
-        )
-    if second and second.system_encounters not in (None, second.encounters):
-        yield f"The code list leaves the system {second.system_encounters:,} of those encounters."
-    if second:
-        yield BOUNDS
+        ],
+    )
+
+
+def _against_gold(second: Second) -> str:
+    ceiling = (
+        f"A mean Jaccard of {share(second.jaccard)} caps a second coder's F1 at "
+        f"{percent(second.ceiling)}"
+    )
+    if second.encounters is None:
+        gap = wording.difference(second.ceiling, second.system_f1) or 0
+        distance = f"{percent(abs(gap))} points {'under' if gap >= 0 else 'over'}"
+        return f"{ceiling}. The system is {distance} that ceiling, which does not bind a model."
+    text = (
+        f"Against gold alone, on {counted(second.encounters, 'encounter')}, the other humans score "
+        f"F1 {percent(second.f1)} and the system {percent(second.system_f1)}. {ceiling}."
+    )
+    if second.system_encounters != second.encounters:
+        text += f" The code list leaves the system {second.system_encounters:,} of them."
+    return text
+
+
+def _sets(scores: SetScores, title: str) -> Iterator[Block]:
+    if (counts := scores.counts) is None:
+        return
     averages = {
-        "Per encounter (sample)": result.sample,
-        "All codes pooled (micro)": result.micro,
-        "Per code (macro)": result.macro,
+        "Per encounter (sample)": scores.sample,
+        "All codes pooled (micro)": scores.micro,
+        "Per code (macro)": scores.macro,
     }
     yield grid(
-        [f"On all {result.encounters:,}", "Precision", "Recall", "F1", "Jaccard"],
-        ([name, *map(percent, astuple(scores))] for name, scores in averages.items()),
+        [title, "Precision", "Recall", "F1", "Jaccard"],
+        ([name, *map(percent, astuple(each))] for name, each in averages.items()),
     )
-    counts, sizes = result.counts, result.codes_per_encounter
     yield (
         f"{counted(counts.tp, 'code')} matched, {counts.fp:,} extra, {counts.fn:,} missed. "
-        f"{share(result.exact_match)} of encounters match exactly. "
-        f"Codes per encounter: {sizes.gold:.1f} in gold, {sizes.pred:.1f} predicted."
+        f"{share(scores.exact_match)} of encounters match exactly."
     )
-    if result.groups:
-        rows = [(g.name, g.encounters, percent(g.f1), span(g.interval)) for g in result.groups]
-        whole = (
-            "Weighted total",
-            result.encounters,
-            percent(result.sample.f1),
-            span(result.interval),
-        )
-        yield grid([str(result.by), "Encounters", "F1", "95% interval"], [*rows, whole])
+
+
+def _ranking(ranking: RankingScores) -> Block:
+    figures = {
+        "Micro AUC": ranking.auc_micro,
+        "Macro AUC": ranking.auc_macro,
+        "MAP": ranking.map,
+        "R-precision": ranking.r_precision,
+        **{f"P@{k}": value for k, value in ranking.precision_at.items()},
+        **{f"R@{k}": value for k, value in ranking.recall_at.items()},
+    }
+    known = {name: percent(value) for name, value in figures.items() if value is not None}
+    return grid(["", *known], [["Ranking", *known.values()]])
+
+
+def by_frequency(bands: Sequence[Band], title: str = "Seen in training") -> Block:
+    return grid(
+        [title, "Codes", "In gold", "Micro F1", "Macro F1"],
+        ([b.name, b.codes, b.gold, percent(b.micro.f1), percent(b.macro.f1)] for b in bands),
+    )
+
+
+def _groups(result: Score) -> Iterator[Block]:
+    metric = result.metric
+    rows = [(g.name, g.encounters, percent(g.value), span(g.interval)) for g in result.groups]
+    whole = ("Weighted total", metric.encounters, percent(metric.value), span(metric.interval))
+    header = [
+        str(result.by),
+        "Encounters",
+        metric.label[0].upper() + metric.label[1:],
+        "95% interval",
+    ]
+    yield grid(header, [*rows, whole], limit=_GROUPS_SHOWN)

@@ -1,0 +1,78 @@
+"""Sentences that several views share. None says more than its figures support."""
+
+from collections.abc import Iterator
+
+from stylecode.analysis.groups import GroupTest
+from stylecode.analysis.human_scale import Humans
+from stylecode.core.interval import Interval
+from stylecode.core.scale import percent
+from stylecode.core.study import Clusters
+from stylecode.measures.planning import Settling
+
+
+def points(value: float, interval: Interval) -> str:
+    """ "20 points (13 to 28)", with a decimal where a whole number could hide the verdict."""
+    ends = [end for end in (interval.low, interval.high) if end is not None]
+    digits = 0 if all(abs(each) >= 0.1 for each in (value, *ends)) else 1
+    size, *span = (f"{100 * each:z.{digits}f}" for each in (value, *ends))
+    return f"{size} points ({' to '.join(span)})" if span else f"{size} points"
+
+
+def difference(high: float | None, low: float | None) -> float | None:
+    """The difference of two figures as printed, so that a reader's subtraction gives it."""
+    if high is None or low is None:
+        return None
+    return (float(percent(high)) - float(percent(low))) / 100
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def beside_humans(name: str, humans: Humans) -> str:
+    gap, interval = difference(humans.f1, humans.system_f1), humans.interval
+    if gap is None or interval.low is None or interval.high is None:
+        return f"{name} has no score on the encounters that the humans share."
+    if humans.verdict == "behind":
+        return f"{name} is behind human coders by {points(gap, interval)}."
+    reach = f"from {_side(interval.low)} to {_side(interval.high)}"
+    if humans.verdict == "level":
+        return (
+            f"{name} is level with human coders, or better, within a margin of "
+            f"{100 * humans.margin:g} points: it stands anywhere {reach}."
+        )
+    return (
+        f"These data cannot tell whether {name} is level with human coders: it stands anywhere "
+        f"{reach}. {would_settle(humans.to_settle)}"
+    ).strip()
+
+
+def _side(gap: float) -> str:
+    return f"{percent(abs(gap))} points {'behind' if gap > 0 else 'ahead'}"
+
+
+def would_settle(settling: Settling | None) -> str:
+    if settling is None:
+        return ""
+    return (
+        f"About {settling.encounters:,} encounters in all would show a gap of "
+        f"{100 * settling.detect:.3g} points."
+    )
+
+
+def groups_differ(by: str, test: GroupTest) -> str:
+    if test.p_value is None:
+        return f"There is only one group by {by}."
+    found = "differ by more than chance" if test.significant else "show no clear difference"
+    text = f"The groups by {by} {found} ({p_value(test.p_value)})."
+    if (trend := test.trend) is None:
+        return text
+    if not trend.significant:
+        return f"{text} There is no clear trend ({p_value(trend.p_value)})."
+    change = f"{'rises' if trend.slope > 0 else 'falls'} by {100 * abs(trend.slope):.2g} points"
+    return f"{text} The score {change} a {trend.period} ({p_value(trend.p_value)})."
+
+
+def units(clusters: Clusters | None) -> Iterator[str]:
+    if clusters is not None:
+        yield f"Intervals and tests count by {clusters.column}, which has {clusters.count:,} values."
