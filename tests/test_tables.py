@@ -4,7 +4,7 @@ import pytest
 from conftest import A, X, refusal, run, run_json, said, write
 from pytest import approx
 
-from stylecode import init, table, verify
+from stylecode import InputError, init, pool, score, table, verify
 
 
 def cells(config):
@@ -132,3 +132,121 @@ def test_editing_a_figure_fails_a_claim(old, new):
     write("data/paper.yaml", Path("data/paper.yaml").read_text().replace(old, new))
     assert run_json("verify", "configs/claims.yaml", status=1)["failures"] > 0
     assert "exists, and differs" in refusal("init")
+
+
+def two_sets(more="", two="", one_pred="p1.json", two_pred="p2.json"):
+    """By hand: One has F1 1, and 1 of 1 codes found. Two has F1 2/3 and 0, and 1 of 3 found."""
+    write("g1.json", {"a": ["I10"]})
+    write("p1.json", {"a": ["I10"]})
+    write("g2.json", {"b": ["I10", "Z23"], "c": ["E11.9"]})
+    write("p2.json", {"b": ["I10"], "c": []})
+    config = f"""
+sets: {{One: {{gold: g1.json}}, Two: {{gold: g2.json, options: {{{two}}}}}}}
+scopes: {{Both: [One, Two]}}
+predictions:
+  m: {{c: {{One: {one_pred}, Two: {two_pred}}}}}
+  best: {{c: {{One: g1.json, Two: g2.json}}}}
+rows:
+  - {{name: R, method: m}}
+  - {{name: Best, method: best}}
+  - {{name: Lead, method: best, gain_over: m}}
+  - {{name: Spread, spread: [m, best]}}
+{more}
+"""
+    return write("t.yaml", config)
+
+
+@pytest.mark.parametrize(
+    ("options", "refused"),
+    [
+        ({"level": "category"}, True),
+        ({"codes": "codes.txt"}, True),
+        ({"shared": True}, True),
+        ({"threshold": 0.5}, True),
+        ({"top_k": 1}, True),
+        ({"strict": True}, False),
+        ({"encounters": "ids.txt"}, False),
+    ],
+)
+def test_a_table_refuses_to_pool_what_pool_refuses(options, refused):
+    write("codes.txt", "I10\nE11.9\n")
+    write("ids.txt", "b\nc\n")
+    write("ranked.csv", "id,code,score\nb,I10,0.9\nc,Z23,0.7\n")
+    pred = "ranked.csv" if options.keys() & {"threshold", "top_k"} else "p2.json"
+    config = two_sets(two=str(options)[1:-1], two_pred=pred)
+    config.write_text(config.read_text().partition("  - {name: Best")[0])
+    scores = score("g1.json", "p1.json"), score("g2.json", pred, **options)
+    if refused:
+        assert "scopes.Both: One has" in refusal("table", config)
+        with pytest.raises(InputError):
+            pool(*scores)
+    else:
+        assert cells(config)["R", "Both"].value == approx(5 / 9) == pool(*scores).mean
+
+
+@pytest.mark.parametrize(
+    ("metric", "two", "both"),
+    [
+        ("f1", 1 / 3, 5 / 9),
+        ("exact_match", 0, 1 / 3),
+        ("micro_recall", 1 / 3, 2 / 4),
+        ("micro_f1", 2 / 4, 4 / 6),
+    ],
+)
+def test_a_metric_pools_as_on_the_sets_joined(metric, two, both):
+    found = cells(two_sets(f"metric: {metric}"))
+    assert (found["R", "Two"].value, found["R", "Both"].value) == approx((two, both))
+    assert found["Lead", "Both"].value == approx(1 - both)
+
+
+def test_metrics_that_a_table_cannot_give():
+    assert "does not pool" in refusal("table", two_sets("metric: macro_f1"))
+    assert "metric: there is no measure" in refusal("table", two_sets("metric: bleu"))
+    assert "no audit" in refusal("table", two_sets("metric: audited_f1"))
+
+
+def test_a_ranking_needs_no_cut_off_and_stands_beside_no_reported_f1():
+    write("gold.json", {"a": ["I10"], "b": ["Z23"]})
+    write("ranked.csv", "id,code,score\na,I10,0.9\na,Z23,0.1\nb,I10,0.8\nb,Z23,0.3\n")
+    config = """
+include: table4
+metric: map
+sets: {ACI-Y: {gold: gold.json}}
+predictions: {zero_shot: {matched: {ACI-Y: ranked.csv}}}
+"""
+    result = table(write("t.yaml", config))
+    (known,) = (cell for cell in result.cells if cell.value is not None)
+    assert known.value == approx((1 + 1 / 2) / 2)
+    assert all(cell.reported is None for cell in result.cells)
+    assert "metric:map" in result.signature
+    assert "this table of MAP has none" in said("table", "t.yaml")
+
+
+def test_a_list_of_files_is_runs_of_one_system():
+    config = two_sets(two_pred="[p2.json, g2.json]")
+    found = cells(config)
+    cell = found["R", "Two"]
+    assert (cell.runs, cell.value) == (2, approx(2 / 3))
+    assert cell.standard_deviation == approx((2 / 3) / 2**0.5)
+    assert found["R", "Both"].value == approx((1 + 2 * 2 / 3) / 3)
+    assert found["R", "Both"].standard_deviation is found["R", "One"].standard_deviation is None
+    assert "66.7 ± 47.1 m" in said("table", config)
+    assert r"66.7 $\pm$ 47.1" in said("table", config, "--format", "latex")
+    assert "given twice" in refusal("table", two_sets(two_pred="[p2.json, ./p2.json]"))
+
+
+@pytest.mark.parametrize("runs", ["part.json", "[p2.json, part.json]"])
+def test_incomplete_predictions_mark_all_that_rests_on_them(runs):
+    assert "*" not in said("table", two_sets())
+    write("part.json", {"b": ["I10"]})
+    config = two_sets(two_pred=runs)
+    marked = {at for at, cell in cells(config).items() if cell.incomplete}
+    assert marked == {(row, set) for row in ("R", "Lead", "Spread") for set in ("Two", "Both")}
+    assert "55.6 dm*" in said("table", config)
+    assert "*: it rests on predictions that lack" in said("table", config)
+
+
+def test_shared_encounters_hide_no_missing_prediction():
+    write("part.json", {"b": ["I10"]})
+    found = cells(two_sets("columns: [{set: Two}]", "shared: true", two_pred="part.json"))
+    assert (found["R", "Two"].incomplete, found["Best", "Two"].incomplete) == (True, False)

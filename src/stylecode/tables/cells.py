@@ -5,42 +5,30 @@ and a pool mixes them only when neither covers its sets alone.
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
-from typing import Literal, TypeVar
+from statistics import fmean
+from typing import TYPE_CHECKING, TypeVar
 
 from stylecode import progress
-from stylecode.analysis.pool import weighted_mean
 from stylecode.bundled import CONFIGS
 from stylecode.core.result import Input, Note, Result, settings_of
-from stylecode.core.settings import Settings
+from stylecode.core.settings import first_difference
 from stylecode.errors import InputError
-from stylecode.tables.rounding import Bounded, difference, exact, printed, rising
-from stylecode.tables.schema import Config, Selector
+from stylecode.tables.figure import Address, Figure, derived
+from stylecode.tables.rounding import Bounded, difference, printed, rising
+from stylecode.tables.schema import SAMPLE_F1, Config, Selector
 
-Origin = Literal["reported", "derived", "measured", "unknown"]
-Basis = Literal["reported", "measured", "both"]
+if TYPE_CHECKING:
+    from stylecode.measures.measure import Measure
+
 _T = TypeVar("_T")
-_Address = tuple[str, str, str]  # method, condition, set or scope
-_Layer = Callable[[_Address], "Figure | None"]
+_Layer = Callable[[Address], Figure | None]
 
 
-@dataclass(frozen=True)
-class Figure:
-    amount: Bounded
-    origin: Origin
-    encounters: int | None = None
-    covers: tuple[str, ...] = ()  # the sets of a pool, or the methods of a spread
-    basis: Basis = "reported"
-
-
-def _basis(parts: Iterable[Figure]) -> Basis:
-    first, *others = {part.basis for part in parts}
-    return "both" if others else first
-
-
-def _leaves(tree: dict[str, dict[str, dict[str, _T]]]) -> dict[_Address, _T]:
+def _leaves(tree: dict[str, dict[str, dict[str, _T]]]) -> dict[Address, _T]:
     return {
         (method, condition, name): leaf
         for method, conditions in tree.items()
@@ -54,7 +42,7 @@ class Figures:
         self.config, self._paths = config, paths
         self._files = _leaves(config.predictions)
         self._gains = {over: _leaves(tree) for over, tree in config.reported_gains.items()}
-        self._reported: dict[_Address, Bounded] = {}
+        self._reported: dict[Address, Bounded] = {}
         for method, tree in config.reported.items():  # one method's scores have one scale
             texts = _leaves({method: tree})
             percent = any("%" in text or float(text) > 1 for text in texts.values())
@@ -63,11 +51,33 @@ class Figures:
         trees += config.reported_gains.values()
         self._methods = list(dict.fromkeys(method for tree in trees for method in tree))
         self._conditions = list(dict.fromkeys(c for t in trees for m in t.values() for c in m))
-        self._scores: dict[_Address, Figure] = {}
+        self._scores: dict[Address, Figure | None] = {}
         self._inputs: list[Input] = []
         self._notes: list[Note] = []
         self._settings: dict[str, dict[str, str]] = {}
+        self._spreads = config.reported_spreads
         self._check()
+        self.metric, self.label = SAMPLE_F1, "sample F1"
+        if config.metric != SAMPLE_F1 and (measure := self._measure()).name != SAMPLE_F1:
+            self.metric, self.label = measure.name, measure.label
+            self._leave_out_reported()
+
+    def _measure(self) -> "Measure":
+        from stylecode.measures.measure import find
+
+        try:
+            measure, is_audited = find(self.config.metric)
+        except InputError as error:
+            raise self.error("metric", error.message.removeprefix("--metric: ")) from None
+        if is_audited:
+            raise self.error("metric", "a table has no audit to score against.")
+        return measure
+
+    def _leave_out_reported(self) -> None:
+        if self._reported or self._gains or self._spreads:
+            message = f"The reported figures are sample F1, so this table of {self.label} has none."
+            self._notes.append(Note("other_metric", 1, message))
+        self._reported, self._gains, self._spreads = {}, {}, {}
 
     def error(self, key: str, problem: str) -> InputError:
         return InputError(f"{self._paths[0]}: {key}: {problem}")
@@ -108,7 +118,7 @@ class Figures:
         return None if None in sizes else sum(filter(None, sizes))
 
     def measured_sizes(self) -> dict[str, int | None]:
-        return {at[2]: figure.encounters for at, figure in self._scores.items()}
+        return {at[2]: figure.encounters for at, figure in self._scores.items() if figure}
 
     def unused(self) -> list[str]:
         """The methods whose predictions nothing has called for."""
@@ -128,10 +138,10 @@ class Figures:
             for name, signed in self._settings.items()
             for key, value in signed.items()
             if (key, value) not in (("level", "code"), ("codes", "all"), ("encounters", "gold"))
-            and key not in ("stylecode", "macro_over", "draws", "seed")
+            and key not in ("stylecode", "metric", "macro_over", "draws", "seed")
         }
         return Result(inputs=tuple(inputs), notes=tuple(notes)).signed(
-            metric="sample_f1", **settings
+            metric=self.metric, **settings
         )
 
     def at(self, key: str, selector: Selector) -> tuple[Figure | None, Bounded | None]:
@@ -139,7 +149,7 @@ class Figures:
         condition = self._named(key, "condition", selector.condition, self._conditions)
         name = self._named(key, "set", selector.set, list(self.config.sets))
         if selector.spread is not None:
-            text = self.config.reported_spreads.get(condition, {}).get(name)
+            text = self._spreads.get(condition, {}).get(name)
             told = printed(text, True) if text and not selector.gain_over else None
             found = self._spread(key, selector)
         else:
@@ -157,76 +167,95 @@ class Figures:
             raise self.error(key, f"name the {what}, one of: {', '.join(among) or '(none)'}.")
         return name or among[0]
 
-    def _score(self, at: _Address) -> tuple[Figure | None, Bounded | None]:
+    def _score(self, at: Address) -> tuple[Figure | None, Bounded | None]:
         told = self._reported.get(at)
         found = self._measured(at) or self._pooled(self._told, at)
         return found or (None if told else self._pooled(self._either, at)), told
 
-    def _told(self, at: _Address) -> Figure | None:
+    def _told(self, at: Address) -> Figure | None:
         amount = self._reported.get(at)
         return Figure(amount, "reported", self.size(at[2])) if amount else None
 
-    def _either(self, at: _Address) -> Figure | None:
+    def _either(self, at: Address) -> Figure | None:
         return self._measured(at) or self._told(at)
 
-    def _measured(self, at: _Address) -> Figure | None:
+    def _measured(self, at: Address) -> Figure | None:
         if at not in self._files:
             return self._pooled(self._measured, at)
         if at not in self._scores:
-            from stylecode.align.load import against_gold
-            from stylecode.analysis.score import score
-
-            test_set = self.config.sets[at[2]]
-            options = test_set.options.model_dump(exclude_none=True) if test_set.options else {}
             progress.step("Scoring", len(self._scores), len(self._files))
-            try:
-                study = against_gold(test_set.gold, [self._files[at]], (), Settings(**options))
-                result = score(study).based_on(study.basis)
-            except InputError as error:
-                is_gold = error.message.startswith(str(test_set.gold))
-                key = ["sets", at[2], "gold"] if is_gold else ["predictions", *at]
-                raise self.error(".".join(key), error.message) from None
-            f1 = exact(result.sample.f1 or 0)
-            self._scores[at] = Figure(f1, "measured", result.encounters, basis="measured")
-            self._inputs += result.inputs
-            self._notes += result.notes
-            self._settings[at[2]] = settings_of(result.signature)
-            if test_set.encounters not in (None, result.encounters):
-                message = (
-                    f"{at[2]}: measured on {result.encounters:,} encounters, and reported on "
-                    f"{test_set.encounters:,}. A difference may come from the notes."
-                )
-                self._notes.append(Note("other_encounters", result.encounters, message))
+            self._scores[at] = self._from_files(at)
         return self._scores[at]
 
-    def _pooled(self, layer: _Layer, at: _Address) -> Figure | None:
+    def _from_files(self, at: Address) -> Figure | None:
+        from stylecode.tables.measuring import measured
+
+        test_set, measure = self.config.sets[at[2]], self._measure()
+        try:
+            figure, accounts = measured(test_set, self._files[at], measure)
+        except InputError as error:
+            is_gold = error.message.startswith(str(test_set.gold))
+            key = ["sets", at[2], "gold"] if is_gold else ["predictions", *at]
+            raise self.error(".".join(key), error.message) from None
+        for account in accounts:
+            self._inputs += account.inputs
+            self._notes += account.notes
+            self._settings[at[2]] = self._settings.get(at[2], {}) | settings_of(account.signature)
+        size = figure.encounters if figure and self.metric == SAMPLE_F1 else None
+        if size and test_set.encounters not in (None, size):
+            message = (
+                f"{at[2]}: measured on {size:,} encounters, and reported on "
+                f"{test_set.encounters:,}. A difference may come from the notes."
+            )
+            self._notes.append(Note("other_encounters", size, message))
+        return figure
+
+    def _pooled(self, layer: _Layer, at: Address) -> Figure | None:
         """Undefined if one of the scope's sets is missing."""
         members = self.config.scopes.get(at[2], [])
-        parts = [part for name in members if (part := layer((*at[:2], name)))]
-        sizes = [part.encounters for part in parts if part.encounters]
+        parts = {name: part for name in members if (part := layer((*at[:2], name)))}
+        sizes = [part.encounters for part in parts.values() if part.encounters]
         if not members or len(sizes) < len(members):
             return None
-        scored = [self._settings[name] for name in members if name in self._settings]
-        if len({(each["level"], each["codes"]) for each in scored}) > 1:
-            raise self.error(
-                f"scopes.{at[2]}", "its sets differ in level or codes, and do not pool."
-            )
-        mean = rising(partial(weighted_mean, sizes), [part.amount for part in parts])
-        return Figure(mean, "derived", sum(sizes), tuple(members), _basis(parts)) if mean else None
+        self._check_pool(f"scopes.{at[2]}", parts)
+        weights = [
+            size if part.denominator is None else part.denominator
+            for size, part in zip(sizes, parts.values(), strict=True)
+        ]
+        weighted = partial(fmean, weights=weights if any(weights) else sizes)
+        mean = rising(weighted, [part.amount for part in parts.values()])
+        return derived(mean, list(parts.values()), sum(sizes), members) if mean else None
 
-    def _gain(self, at: _Address, over: str) -> tuple[Figure | None, Bounded | None]:
+    def _check_pool(self, key: str, parts: Mapping[str, Figure]) -> None:
+        if len(parts) > 1 and self.metric.startswith(("macro_", "auc_")):
+            problem = f"{self.label} is no sum over encounters, so it does not pool."
+            raise self.error(key, f"{problem} Score the sets as one, or drop the scope.")
+        signed = [(name, part.settings) for name, part in parts.items() if part.settings]
+        for (a, first), (b, second) in pairwise(signed):
+            if setting := first_difference(first, second):
+                raise self.error(
+                    key,
+                    f"{a} has {setting}:{first.get(setting)} and {b} has "
+                    f"{setting}:{second.get(setting)}, so their scores do not pool. "
+                    "Give them the same options, or drop the scope.",
+                )
+
+    def _gain(self, at: Address, over: str) -> tuple[Figure | None, Bounded | None]:
         base = (at[0], over, at[2]) if over in self._conditions else (over, *at[1:])
 
-        def told(address: _Address) -> Figure | None:
+        def told(address: Address) -> Figure | None:
             text = self._gains.get(over, {}).get(address)
             return Figure(printed(text, True), "reported", self.size(address[2])) if text else None
 
-        def from_source(address: _Address) -> Figure | None:
+        def from_source(address: Address) -> Figure | None:
             return self._pooled(self._told, address) or self._told(address)
 
-        def gain(layer: _Layer, address: _Address) -> Figure | None:
+        def gain(layer: _Layer, address: Address) -> Figure | None:
             a, b = layer(address), layer((*base[:2], address[2]))
-            return a and b and replace(a, amount=difference(a.amount, b.amount), origin="derived")
+            if a is None or b is None:
+                return None
+            found = derived(difference(a.amount, b.amount), [a, b], a.encounters, a.covers)
+            return replace(found, settings=a.settings)
 
         found = gain(self._measured, at) or gain(from_source, at)
         found = found or self._pooled(
@@ -246,4 +275,4 @@ class Figures:
             return None
         ends = (rising(end, [each.amount for each in known.values()]) for end in (max, min))
         amount = difference(*filter(None, ends))
-        return Figure(amount, "derived", covers=tuple(known), basis=_basis(known.values()))
+        return derived(amount, list(known.values()), None, list(known))

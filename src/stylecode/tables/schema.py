@@ -10,8 +10,10 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Discriminator, Field, PositiveInt, Tag
 
 from stylecode import config
-from stylecode.config import File, Model, Options
+from stylecode.config import File, Files, Model, Options
 from stylecode.errors import InputError
+
+SAMPLE_F1 = "sample_f1"  # what every reported figure is
 
 
 def _number(pattern: str, what: str) -> AfterValidator:
@@ -89,12 +91,13 @@ class Config(Model):
     include: str | list[str] = []
     title: str = ""
     caption: str = ""
+    metric: str = SAMPLE_F1  # of the measured cells
     measured_only: bool = False  # reported figures stand beside cells, and fill none
     sets: dict[str, TestSet] = {}
     scopes: dict[str, list[str]] = {}
     # By method, then condition, then set or scope:
     reported: dict[str, dict[str, dict[str, Printed]]] = {}
-    predictions: dict[str, dict[str, dict[str, File]]] = {}
+    predictions: dict[str, dict[str, dict[str, Files]]] = {}  # a file for each run
     # The same, under what the gain is over:
     reported_gains: dict[str, dict[str, dict[str, dict[str, Points]]]] = {}
     reported_spreads: dict[str, dict[str, Points]] = {}

@@ -1,12 +1,13 @@
 """A config's rows and columns to cells."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from stylecode.core.result import Note, Result, Row, flat
 from stylecode.tables import schema
-from stylecode.tables.cells import Basis, Figures, Origin
+from stylecode.tables.cells import Figures
+from stylecode.tables.figure import Basis, Origin
 from stylecode.tables.schema import Line, Selector
 
 
@@ -17,19 +18,24 @@ class Cell:
     value: float | None
     origin: Origin
     basis: Basis | None  # the kind of figures that it rests on
-    kind: Literal["f1", "gain", "spread"]
+    kind: Literal["f1", "score", "gain", "spread"]  # a score is of any metric but sample F1
     reported: float | None  # beside a measured or derived value
-    difference: float | None  # value - reported
-    within_rounding: bool | None
-    encounters: int | None
-    covers: tuple[str, ...]  # the sets of a pool, or the methods of a spread
-    partial: bool  # a spread over the known cells only
+    difference: float | None = None  # value - reported
+    within_rounding: bool | None = None
+    encounters: int | None = None
+    covers: tuple[str, ...] = ()  # the sets of a pool, or the methods of a spread
+    partial: bool = False  # a spread over the known cells only
+    incomplete: bool = False  # it rests on predictions that lack some of gold's encounters
+    runs: int | None = None  # of a measured cell, whose value is their mean
+    standard_deviation: float | None = None  # between two or more runs
 
 
 @dataclass(frozen=True, kw_only=True)
 class Table(Result):
     title: str
     caption: str
+    metric: str
+    metric_label: str
     row_names: tuple[str, ...]
     column_names: tuple[str, ...]
     sets: dict[str, int | None]  # their stated sizes
@@ -48,31 +54,12 @@ def table(config: str | os.PathLike[str]) -> Table:
     rows = _lines(figures, "rows", loaded.rows)
     every_set = [Line(set=name) for name in (*loaded.sets, *loaded.scopes)]
     columns = _lines(figures, "columns", loaded.columns or every_set)
-    cells = []
-    for row, across in rows.items():
-        for column, down in columns.items():
-            if across.keys() & down.keys():  # such as a gain of a gain: no cell
-                continue
-            selector = Selector(**across, **down)
-            figure, reported = figures.at(f"rows[{row!r}], in column {column!r}", selector)
-            cells.append(
-                Cell(
-                    row=row,
-                    column=column,
-                    value=figure.amount.value if figure else None,
-                    origin=figure.origin if figure else "unknown",
-                    basis=figure.basis if figure else None,
-                    kind="spread" if selector.spread else "gain" if selector.gain_over else "f1",
-                    reported=reported.value if reported else None,
-                    difference=figure.amount.value - reported.value
-                    if figure and reported
-                    else None,
-                    within_rounding=figure.amount.meets(reported) if figure and reported else None,
-                    encounters=figure.encounters if figure else None,
-                    covers=figure.covers if figure else (),
-                    partial=bool(figure and len(selector.spread or ()) > len(figure.covers) > 0),
-                )
-            )
+    cells = [
+        _cell(figures, row, column, Selector(**across, **down))
+        for row, across in rows.items()
+        for column, down in columns.items()
+        if not across.keys() & down.keys()  # a gain of a gain, say, is no cell
+    ]
     if not cells:
         raise figures.error("columns", "they set the same keys as the rows, so no cell is left.")
     used = {line.get("set") for line in (*rows.values(), *columns.values())}
@@ -83,6 +70,8 @@ def table(config: str | os.PathLike[str]) -> Table:
     return Table(
         title=loaded.title,
         caption=loaded.caption,
+        metric=figures.metric,
+        metric_label=figures.label,
         row_names=tuple(rows),
         column_names=tuple(columns),
         sets={name: each.encounters for name, each in loaded.sets.items() if name in used},
@@ -91,6 +80,36 @@ def table(config: str | os.PathLike[str]) -> Table:
         cells=tuple(cells),
         notes=(Note("unused_predictions", len(unused), message),) if unused else (),
     ).based_on(figures.account())
+
+
+def _cell(figures: Figures, row: str, column: str, selector: Selector) -> Cell:
+    figure, reported = figures.at(f"rows[{row!r}], in column {column!r}", selector)
+    plain: Literal["f1", "score"] = "f1" if figures.metric == schema.SAMPLE_F1 else "score"
+    unknown = Cell(
+        row=row,
+        column=column,
+        value=None,
+        origin="unknown",
+        basis=None,
+        kind="spread" if selector.spread else "gain" if selector.gain_over else plain,
+        reported=reported.value if reported else None,
+    )
+    if figure is None:
+        return unknown
+    return replace(
+        unknown,
+        value=figure.amount.value,
+        origin=figure.origin,
+        basis=figure.basis,
+        difference=figure.amount.value - reported.value if reported else None,
+        within_rounding=figure.amount.meets(reported) if reported else None,
+        encounters=figure.encounters,
+        covers=figure.covers,
+        partial=len(selector.spread or ()) > len(figure.covers) > 0,
+        incomplete=figure.incomplete,
+        runs=figure.runs,
+        standard_deviation=figure.standard_deviation,
+    )
 
 
 def _lines(figures: Figures, key: str, lines: list[Line]) -> dict[str, Row]:

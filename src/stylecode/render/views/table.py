@@ -30,7 +30,10 @@ def _cell(cell: Cell | None, width: int) -> str:
         return ""
     if cell.value is None:
         return "?".ljust(width + 2)
-    return f"{'>=' * cell.partial}{_value(cell, cell.value)} {_mark(cell):{width}}"
+    figure = ">=" * cell.partial + _value(cell, cell.value)
+    if cell.standard_deviation is not None:
+        figure += f" ± {percent(cell.standard_deviation)}"
+    return f"{figure} {_mark(cell) + '*' * cell.incomplete:{width}}"
 
 
 def _with_reported(cell: Cell | None, width: int) -> str:
@@ -40,13 +43,32 @@ def _with_reported(cell: Cell | None, width: int) -> str:
     return _cell(cell, width)
 
 
+def _about(result: Table, marks: set[str]) -> str:
+    legend = [f"{mark}: {text}" for mark, text in _LEGEND.items() if mark in marks]
+    legend += [">=: a spread over the known cells only"] * any(c.partial for c in result.cells)
+    if runs := sorted({cell.runs for cell in result.cells if cell.runs and cell.runs > 1}):
+        legend.append(
+            f"±: the standard deviation of {' or '.join(map(str, runs))} runs, beside their mean"
+        )
+    if any(cell.incomplete for cell in result.cells):
+        legend.append("*: it rests on predictions that lack some encounters")
+    label = result.metric_label
+    about = [f"{label[0].upper()}{label[1:]}. {'; '.join(legend)}."]
+    stated = result.sets if any(c.basis != "measured" for c in result.cells if c.basis) else {}
+    for title, sets in (("Encounters", stated), ("Encounters measured", result.measured_sets)):
+        if sizes := ", ".join(f"{name} {size:,}" for name, size in sets.items() if size):
+            about.append(f"{title}: {sizes}.")
+    about += [f"'{name}' pools {', '.join(sets)}." for name, sets in result.scopes.items()]
+    return " ".join(about)
+
+
 def view(result: Table) -> Iterator[Block]:
     if result.title:
         yield Heading(result.title)
     cells = {(cell.row, cell.column): cell for cell in result.cells}
     columns, marks = result.column_names, set(map(_mark, result.cells))
     marks |= {"r" for cell in result.cells if cell.origin == "measured" and cell.reported}
-    width = max(map(len, marks))
+    width = max(map(len, marks)) + any(cell.incomplete for cell in result.cells)
     yield grid(
         ["", *columns],
         (
@@ -54,15 +76,7 @@ def view(result: Table) -> Iterator[Block]:
             for row in result.row_names
         ),
     )
-    legend = [f"{mark}: {text}" for mark, text in _LEGEND.items() if mark in marks]
-    legend += [">=: a spread over the known cells only"] * any(c.partial for c in result.cells)
-    about = [f"Sample F1. {'; '.join(legend)}."]
-    stated = result.sets if any(c.basis != "measured" for c in result.cells if c.basis) else {}
-    for title, sets in (("Encounters", stated), ("Encounters measured", result.measured_sets)):
-        if sizes := ", ".join(f"{name} {size:,}" for name, size in sets.items() if size):
-            about.append(f"{title}: {sizes}.")
-    about += [f"'{name}' pools {', '.join(sets)}." for name, sets in result.scopes.items()]
-    yield " ".join(about)
+    yield _about(result, marks)
     if beside := [cell for cell in result.cells if cell.reported is not None]:
         yield grid(
             ["Beside the reported", "", "Here", "Reported", "Difference", "Agrees"],
