@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import notes
+from conftest import notes, write
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -133,6 +133,13 @@ def test_two_labels_for_one_code_take_the_better_score():
     study = study_of([["E11.9"]], np.array([[0.1, 0.5, 0.9]]), ["E11.9", "I10", "e119"], top_k=1)
     assert study.systems["pred"].to_dict() == {"0": ["E11.9"]}
     assert notes(study.basis)["merged_columns"] == 1
+
+
+def test_no_encounter_lends_its_version_to_the_whole_matrix():
+    gold = write("gold.csv", "id,code,icd_version\na,4019,9\nb,E8342,10\nb,I10,10\n")
+    pred = with_ids(np.array([[0.9, 0.2, 0.1], [0.1, 0.9, 0.8]]), ["4019", "E8342", "I10"], "ab")
+    study = study_of(gold, pred, threshold=0.5)
+    assert study.systems["pred"].to_dict() == study.gold.to_dict()
 
 
 def test_a_gold_code_outside_the_matrix_is_missed_but_in_auc():

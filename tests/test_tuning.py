@@ -117,7 +117,7 @@ def test_what_cannot_be_tuned_is_refused():
         (pred, (DEV_GOLD, DEV_GOLD), {}, "needs a score beside each code"),
         (GOLD, (DEV_GOLD, dev), {}, "no input has one"),
         (pred, ({"c": ["K21.9"]}, dev), {}, "no gold code of the development set has a score"),
-        (pred, (DEV_GOLD, "absent.csv"), {}, "`tune`: absent.csv"),
+        (pred, (DEV_GOLD, "absent.csv"), {}, "development set: absent.csv"),
     ):
         with pytest.raises(InputError, match=message):
             tuned(GOLD, given_pred, tune, **settings)

@@ -18,6 +18,7 @@ from stylecode.errors import counted
 from stylecode.read.coding import read_all
 from stylecode.read.request import Coding, Request
 
+PRED = "pred"
 TRAIN = "train"  # the role of a training set, which shares its codes and keeps its own encounters
 
 
@@ -30,6 +31,10 @@ class Part:
     place: Ints  # where the coding's encounters stand among those of `sets`, or -1
     sets: CodeSets
     ranking: Ranking | None
+
+    @property
+    def is_system(self) -> bool:
+        return self.request.role == PRED
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,19 +62,17 @@ def align(
     progress.step("Matching encounters and codes")
     count = sum(request.role != TRAIN for request in requests)
     coverage = cover(codings[:count], scope, listed, settings.strict, settings.shared)
-    places = [*coverage.places, *(np.full(len(c.ids.values), -1) for c in codings[count:])]
-    codings = list(map(matrices.with_entries, codings, places))
-    codings = pin_versions(codings, places, len(coverage.ids))
-    vocabulary = resolve(codings, scope == "gold", whole_codes=settings.level == "code")
+    places = [*coverage.places, *(_on_its_own(coding)[1] for coding in codings[count:])]
+    entries = _entries(codings, places, count, len(coverage.ids))
+    vocabulary = resolve(entries, scope == "gold", whole_codes=settings.level == "code")
     notes = [*coverage.notes, *(note for c in codings for note in c.notes), *vocabulary.notes]
-    systems = [i for i, request in enumerate(requests) if request.is_system]
+    systems = [i for i, request in enumerate(requests) if request.role == PRED]
     names, runs = naming.named([c.input for c in codings[:count]], systems, system_names)
 
     def pack(i: int) -> tuple[CodeSets, list[Note]]:
-        coding, name = codings[i], names[i] if i < count else codings[i].input.name
+        coding, name = entries[i], names[i] if i < count else codings[i].input.name
         if coding.matrix is None and i < count:
             return packed(coding, name, coverage.ids, places[i], coverage.seen[i], vocabulary, i)
-        coding = coding if coding.matrix is None else matrices.legend(coding)
         sets, told = packed(coding, name, *_on_its_own(coding), vocabulary, i)
         return sets, told if coding.matrix is None else matrices.merged_columns(sets)
 
@@ -97,6 +100,21 @@ def align(
 def _read(requests: Sequence[Request]) -> list[list[Coding]]:
     read = iter(read_all([each for each in requests if not isinstance(each.source, Coding)]))
     return [[each.source] if isinstance(each.source, Coding) else next(read) for each in requests]
+
+
+def _entries(
+    codings: Sequence[Coding], places: Sequence[Ints], count: int, size: int
+) -> list[Coding]:
+    """The entries whose spellings are resolved. The first `count` codings share the encounters."""
+    shared = [i for i in range(count) if codings[i].matrix is None]
+    pinned = pin_versions([codings[i] for i in shared], [places[i] for i in shared], size) if shared else []
+    entries = dict(zip(shared, pinned, strict=True))
+    for i, coding in enumerate(codings):
+        if coding.matrix is not None:
+            entries[i] = matrices.legend(coding)
+        elif i >= count:
+            [entries[i]] = pin_versions([coding], [places[i]], len(places[i]))
+    return [entries[i] for i in range(len(codings))]
 
 
 def _on_its_own(coding: Coding) -> tuple[Texts, Ints, Mask]:

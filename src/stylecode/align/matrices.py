@@ -20,20 +20,10 @@ from stylecode.errors import counted
 from stylecode.read.request import Coding
 
 
-def with_entries(coding: Coding, place: Ints) -> Coding:
-    """A matrix's coding with an entry for each column, all in one encounter that counts."""
-    if coding.matrix is None:
-        return coding
-    labels = coding.codes.values
-    encounter = np.full(len(labels), np.argmax(place >= 0), np.int32)
-    ids = Column(coding.ids.values, encounter)
-    return replace(coding, ids=ids, codes=Column.of(labels))
-
-
 def legend(coding: Coding) -> Coding:
-    """That coding with an encounter for each entry."""
-    columns = np.arange(len(coding.codes.index), dtype=np.int32)
-    return replace(coding, ids=Column(arrays.arrow(columns).cast(pa.string()), columns))
+    columns = np.arange(len(coding.codes.values), dtype=np.int32)
+    ids = Column(arrays.arrow(columns).cast(pa.string()), columns)
+    return replace(coding, ids=ids, codes=Column.of(coding.codes.values))
 
 
 def merged_columns(legend: CodeSets) -> list[Note]:

@@ -23,7 +23,7 @@ def cut_all(
         typed, top_k = map(part.request.value, CUTOFFS)
         threshold = tuned.get(part.sets.name) if typed is None else _on_scale(typed, part.coding)
         if threshold is None and top_k is None:
-            if not (allow_uncut and part.request.is_system):
+            if not (allow_uncut and part.is_system):
                 raise _no_cutoff(part)
             uncut.add(part.sets.name)
             continue
@@ -57,13 +57,13 @@ def unused_cutoffs(parts: Sequence[Part], is_tuned: bool) -> list[Note]:
     if (is_tuned or {*CUTOFFS} & {*settings.given()}) and not any(part.ranking for part in parts):
         raise InputError(
             f"{'--tune needs' if is_tuned else '--threshold and --top-k need'} a score beside each "
-            "code, and no input has one. Choose that column with --score-column, or drop the "
-            "option."
+            "code of a system, and no input has one. "
+            "Choose that column with --score-column, or drop the option."
         )
     named = {key for name in CUTOFFS for key in settings.by_input(name)}
     for part in (part for part in parts if part.ranking is None):
         request = part.request
-        is_meant = request.is_system and (is_tuned or "" in named)
+        is_meant = part.is_system and (is_tuned or "" in named)
         if is_meant or named & {request.role, str(request.position)}:
             message = f"{part.coding.input.name}: it has no scores, so all its codes count."
             notes.append(Note("unranked", 1, message))

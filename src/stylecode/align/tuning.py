@@ -57,7 +57,7 @@ def thresholds(
     notes: list[Note],
 ) -> dict[str, float]:
     """Each ranking's threshold, by its name. `requests` are those of the test set."""
-    systems = [part for part in test.parts if part.request.is_system]
+    systems = [part for part in test.parts if part.is_system]
     tuned: dict[str, float] = {}
     for i, sources in enumerate(development):
         served = [p for p in (systems if len(development) == 1 else [systems[i]]) if p.ranking]
@@ -70,7 +70,7 @@ def thresholds(
         try:
             dev = align(numbering.of(asked), "gold", None, allowed)
         except InputError as error:
-            raise InputError(f"--tune: {error.message}") from None
+            raise InputError(f"In the development set: {error.message}") from None
         gold, pred = dev.parts
         _refuse_test_set(gold.sets, test.parts[0].sets, is_reused)
         threshold, f1 = _best(gold, pred, served)
