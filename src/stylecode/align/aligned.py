@@ -36,6 +36,12 @@ class Part:
     def is_system(self) -> bool:
         return self.request.role == PRED
 
+    @property
+    def shown(self) -> str:
+        """What a message calls it: its file, or else its name in the study."""
+        name = self.coding.input.name
+        return self.sets.name if name == self.request.role else name
+
 
 @dataclass(frozen=True, eq=False)
 class Aligned:
@@ -107,7 +113,11 @@ def _entries(
 ) -> list[Coding]:
     """The entries whose spellings are resolved. The first `count` codings share the encounters."""
     shared = [i for i in range(count) if codings[i].matrix is None]
-    pinned = pin_versions([codings[i] for i in shared], [places[i] for i in shared], size) if shared else []
+    pinned = (
+        pin_versions([codings[i] for i in shared], [places[i] for i in shared], size)
+        if shared
+        else []
+    )
     entries = dict(zip(shared, pinned, strict=True))
     for i, coding in enumerate(codings):
         if coding.matrix is not None:

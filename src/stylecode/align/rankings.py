@@ -29,7 +29,7 @@ def cut_all(
             continue
         least = -threshold if threshold and part.coding.lowest_is_best else threshold
         kept = part.ranking.cut(least, None if top_k is None else int(top_k))
-        notes += _left_out(part.coding.input.name, part.ranking.size, len(kept.keys))
+        notes += _left_out(part.shown, part.ranking.size, len(kept.keys))
         done[i] = replace(part, sets=kept, ranking=replace(part.ranking, threshold=threshold))
     return done, frozenset(uncut)
 
@@ -41,7 +41,7 @@ def _left_out(name: str, candidates: int, kept: int) -> list[Note]:
 
 
 def _no_cutoff(part: Part) -> InputError:
-    name, request = part.coding.input.name, part.request
+    name, request = part.shown, part.request
     if request.settings.ranked:
         return InputError(f"{name}: --ranked makes it a ranking, not a set. Add --top-k N.")
     keep_all = f", or keep all with --score-column {request.prefix}none"
@@ -65,7 +65,7 @@ def unused_cutoffs(parts: Sequence[Part], is_tuned: bool) -> list[Note]:
         request = part.request
         is_meant = part.is_system and (is_tuned or "" in named)
         if is_meant or named & {request.role, str(request.position)}:
-            message = f"{part.coding.input.name}: it has no scores, so all its codes count."
+            message = f"{part.shown}: it has no scores, so all its codes count."
             notes.append(Note("unranked", 1, message))
     return notes
 
