@@ -33,10 +33,7 @@ NOT_TAKEN = {
     "split": {"level"},
     "profile": {"level", "cluster"},
 }
-UNDOCUMENTED = {
-    *("agree", "ceiling", "compare", "describe", "fetch", "init", "pool", "report", "run"),
-    *("score", "table", "verify"),
-}
+UNDOCUMENTED = {"agree", "ceiling", "describe", "pool", "report", "table", "verify"}
 
 
 def parameters(name):

@@ -194,7 +194,6 @@ def test_a_long_table_is_written_as_its_name_implies(capfd):
     assert r"=A1\x1b" in capfd.readouterr().out
 
 
-@pytest.mark.xfail(reason="score hands over its detail as CSV, and not yet as a table")
 @pytest.mark.parametrize("option", ["--per-encounter", "--per-code"])
 def test_the_detail_of_a_score_as_a_workbook(option):
     files = write("g.json", {"007": ["I10", "Z23"]}), write("p.json", {"007": ["I10"]})

@@ -218,7 +218,7 @@ predictions: {zero_shot: {matched: {ACI-Y: ranked.csv}}}
     (known,) = (cell for cell in result.cells if cell.value is not None)
     assert known.value == approx((1 + 1 / 2) / 2)
     assert all(cell.reported is None for cell in result.cells)
-    assert "metric:map" in result.signature
+    assert result.signature.endswith("|metric:map")
     assert "this table of MAP has none" in said("table", "t.yaml")
 
 
@@ -227,9 +227,9 @@ def test_a_list_of_files_is_runs_of_one_system():
     found = cells(config)
     cell = found["R", "Two"]
     assert (cell.runs, cell.value) == (2, approx(2 / 3))
-    assert cell.standard_deviation == approx((2 / 3) / 2**0.5)
+    assert cell.sd == approx((2 / 3) / 2**0.5)
     assert found["R", "Both"].value == approx((1 + 2 * 2 / 3) / 3)
-    assert found["R", "Both"].standard_deviation is found["R", "One"].standard_deviation is None
+    assert found["R", "Both"].sd is found["R", "One"].sd is None
     assert "66.7 ± 47.1 m" in said("table", config)
     assert r"66.7 $\pm$ 47.1" in said("table", config, "--format", "latex")
     assert "given twice" in refusal("table", two_sets(two_pred="[p2.json, ./p2.json]"))

@@ -138,7 +138,7 @@ class Figures:
             for name, signed in self._settings.items()
             for key, value in signed.items()
             if (key, value) not in (("level", "code"), ("codes", "all"), ("encounters", "gold"))
-            and key not in ("stylecode", "metric", "macro_over", "draws", "seed")
+            and key not in ("stylecode", "metric", "macro_over", "interval", "draws", "seed")
         }
         return Result(inputs=tuple(inputs), notes=tuple(notes)).signed(
             metric=self.metric, **settings

@@ -20,7 +20,7 @@ class Figure:
     basis: Basis = "reported"
     incomplete: bool = False  # it rests on predictions that lack some of gold's encounters
     runs: int | None = None
-    standard_deviation: float | None = None  # between the runs
+    sd: float | None = None  # the sample standard deviation of the runs
     settings: Mapping[str, str] | None = None  # of a measured set, from its signature
     denominator: float | None = None  # its weight in a pool, where that is not its encounters
 

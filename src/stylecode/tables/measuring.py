@@ -46,7 +46,7 @@ def measured(
         basis="measured",
         incomplete=incomplete,
         runs=len(runs),
-        standard_deviation=stdev(known) if len(runs) > 1 else None,
+        sd=stdev(known) if len(runs) > 1 else None,
         settings=settings_of(accounts[0].signature),
         denominator=fmean(denominators),
     )

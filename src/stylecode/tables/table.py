@@ -27,7 +27,7 @@ class Cell:
     partial: bool = False  # a spread over the known cells only
     incomplete: bool = False  # it rests on predictions that lack some of gold's encounters
     runs: int | None = None  # of a measured cell, whose value is their mean
-    standard_deviation: float | None = None  # between two or more runs
+    sd: float | None = None  # the sample standard deviation of two or more runs
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,7 +108,7 @@ def _cell(figures: Figures, row: str, column: str, selector: Selector) -> Cell:
         partial=len(selector.spread or ()) > len(figure.covers) > 0,
         incomplete=figure.incomplete,
         runs=figure.runs,
-        standard_deviation=figure.standard_deviation,
+        sd=figure.sd,
     )
 
 

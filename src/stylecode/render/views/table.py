@@ -31,8 +31,8 @@ def _cell(cell: Cell | None, width: int) -> str:
     if cell.value is None:
         return "?".ljust(width + 2)
     figure = ">=" * cell.partial + _value(cell, cell.value)
-    if cell.standard_deviation is not None:
-        figure += f" ± {percent(cell.standard_deviation)}"
+    if cell.sd is not None:
+        figure += f" ± {percent(cell.sd)}"
     return f"{figure} {_mark(cell) + '*' * cell.incomplete:{width}}"
 
 
