@@ -7,7 +7,6 @@ from conftest import ROOT, refusal, run, run_json, said, write
 from scripted import experiment, model_with_key
 
 import stylecode
-from stylecode.api.run import run as run_function
 from stylecode.cli import COMMANDS
 
 model = pytest.fixture(model_with_key, name="model")
@@ -36,7 +35,7 @@ def test_the_profiler_reads_descriptions_from_the_code_table(model):
     assert "code_table:" in result["signature"]
 
 
-@pytest.mark.parametrize("function", [stylecode.profile, run_function])
+@pytest.mark.parametrize("function", [stylecode.profile, stylecode.run])
 def test_python_and_the_command_line_take_the_same(function):
     options = {each.name for each in COMMANDS[function.__name__].params} - {"format", "target"}
     assert set(inspect.signature(function).parameters) == options

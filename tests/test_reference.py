@@ -84,6 +84,13 @@ def test_the_human_scale(y, g, m):
     assert all(part in text for part in ("57.4", "117", "76.3"))
 
 
+def test_beside_the_humans(y, g, m):
+    humans = stylecode.score(y, g, second=m).humans
+    assert (humans.f1, humans.system_f1, humans.gap) == near((0.763289, 0.560051, 0.203237))
+    assert (humans.interval.low, humans.interval.high) == approx((0.13, 0.28), abs=0.01)
+    assert (humans.coders, humans.encounters, humans.verdict) == (2, 117, "behind")
+
+
 def test_team_against_model(y, g, m):
     (pair,) = stylecode.compare(y, m, g, shared=True).pairs
     assert pair.difference == near(0.191422)
@@ -111,6 +118,7 @@ def test_miscodes_are_not_shown_as_style(y, m):
     result = stylecode.split(y, m, audit=audit)
     assert (result.disputed.rejected, result.disputed.codes) == (52, 105)
     assert (result.jaccard_after, result.error_share) == near((0.759829, 0.123896))
+    assert result.parts.error == near(0.484931)
 
 
 def test_drift_between_splits(reference, y):

@@ -1,7 +1,12 @@
 """`fetch`."""
 
-from stylecode.datasets import folders
-from stylecode.datasets.folders import Folder
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from stylecode import outputs
+from stylecode.datasets import aci
+from stylecode.datasets.folders import Folder, Licence, Written
+from stylecode.errors import InputError
 from stylecode.outputs import Target
 
 
@@ -15,4 +20,19 @@ def fetch(dataset: str = "aci", folder: Target = "aci", *, mirror: str | None = 
         folder: Where to write the files.
         mirror: The address of a server that has all the original files side by side.
     """
-    return folders.fetch(dataset, folder, mirror=mirror)
+    if dataset != "aci":
+        raise InputError(f"The one data set is 'aci', not {dataset!r}.")
+    with TemporaryDirectory() as downloads:
+        aci.download(Path(downloads), mirror)
+        tables, notes = aci.by_split(Path(downloads))
+    licences = tuple(Licence(each.name, each.credit, each.licence) for each in aci.RELEASES)
+    terms = "".join(f"{each.name}, by {each.credit}. {each.licence}.\n" for each in licences)
+    files = {Path(folder) / name: aci.as_csv(rows) for name, rows in tables.items()}
+    outputs.write_new(files | {Path(folder) / "LICENCES.txt": terms.encode()})
+    sizes = {name: len({row[0] for row in rows[1:]}) for name, rows in tables.items()}
+    return Folder(
+        files=tuple(Written(str(Path(folder) / name), size) for name, size in sizes.items()),
+        encounters=sum(size for name, size in sizes.items() if name.startswith("notes")),
+        licences=licences,
+        notes=tuple(notes),
+    )

@@ -1,7 +1,9 @@
 """`init`."""
 
-from stylecode.datasets import folders
-from stylecode.datasets.folders import Folder
+from pathlib import Path
+
+from stylecode import bundled, outputs
+from stylecode.datasets.folders import Folder, Written
 from stylecode.outputs import Target
 
 
@@ -11,4 +13,7 @@ def init(folder: Target = ".") -> Folder:
     Args:
         folder: Where to write them.
     """
-    return folders.init(folder)
+    found = sorted(p for root in (bundled.CONFIGS, bundled.DATA) for p in root.rglob("*.*"))
+    files = {Path(folder) / path.relative_to(bundled.ROOT): path.read_bytes() for path in found}
+    outputs.write_new(files)
+    return Folder(files=tuple(Written(str(path)) for path in files))

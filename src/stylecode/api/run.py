@@ -1,11 +1,13 @@
 """`run`."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from stylecode.core.settings import Source
-from stylecode.experiment import runner
 from stylecode.experiment.outcome import Run
+from stylecode.experiment.plan import load_plan
+from stylecode.experiment.runner import conduct
 from stylecode.outputs import Target
 
 
@@ -35,4 +37,6 @@ def run(
             table of codes and descriptions.
         dry_run: Count the calls and give one prompt. Nothing is sent or written.
     """
-    return runner.run(**locals())
+    plan = load_plan(config, limit, code_table)
+    settings = plan.model.overridden(endpoint, model, concurrency, parameters)
+    return conduct(plan, settings, plan.output if folder is None else Path(folder), dry_run)

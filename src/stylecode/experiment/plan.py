@@ -87,6 +87,7 @@ class Site:
 class Plan:
     model: Endpoint
     output: Path
+    limit: int | None  # the notes taken from each split
     methods: list[MethodName]
     conditions: list[Condition]
     sites: dict[str, Site]
@@ -128,6 +129,7 @@ def load_plan(name: str | os.PathLike[str], limit: int | None, code_table: Sourc
     return Plan(
         model=settings.model.model_copy(update={"parameters": parameters}),
         output=base / settings.output,
+        limit=limit,
         methods=list(dict.fromkeys(settings.methods)),
         conditions=list(dict.fromkeys(settings.conditions)),
         sites={key: sets.site(key, limit) for key in settings.sets},

@@ -1,19 +1,16 @@
 """Test sets x methods x conditions, into a folder."""
 
-import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 
 from stylecode import outputs
 from stylecode.align.load import against_gold
 from stylecode.core.result import Input, Note, flat
-from stylecode.core.settings import Source
 from stylecode.errors import counted
 from stylecode.experiment import folder, record
 from stylecode.experiment.candidates import Candidates
@@ -22,34 +19,21 @@ from stylecode.experiment.endpoint import Endpoint
 from stylecode.experiment.folder import Arm
 from stylecode.experiment.methods import METHODS, Answer, Ask, Case
 from stylecode.experiment.outcome import Failure, Measured, Recovery, Run, recovery
-from stylecode.experiment.plan import Condition, Plan, Site, load_plan
+from stylecode.experiment.plan import Condition, Plan, Site
 from stylecode.experiment.profiler import Profiler
 from stylecode.experiment.prompting import BadReply
 from stylecode.experiment.style import Profile, Scores, profile_of
 from stylecode.measures import statistics
 from stylecode.measures.counts import by_encounter
-from stylecode.outputs import Target
 
 Coded = dict[Arm, dict[str, list[str]]]  # each arm's codes, for the encounters with an answer
 
 
-def run(
-    config: str | os.PathLike[str],
-    *,
-    endpoint: str | None = None,
-    model: str | None = None,
-    parameters: Mapping[str, Any] | None = None,
-    concurrency: int | None = None,
-    folder: Target | None = None,
-    limit: int | None = None,
-    code_table: Source = None,
-    dry_run: bool = False,
-) -> Run:
-    plan = load_plan(config, limit, code_table)
-    experiment = _Experiment(plan, plan.output if folder is None else Path(folder))
-    written = [experiment.root / path for path in (*experiment.paths(), record.NAME)]
+def conduct(plan: Plan, settings: Endpoint, root: Path, dry_run: bool) -> Run:
+    """Carry out the plan in the folder `root`, or only rehearse it."""
+    experiment = _Experiment(plan, root)
+    written = [root / path for path in (*experiment.paths(), record.NAME)]
     outputs.protect([*experiment.inputs, *written])
-    settings = plan.model.overridden(endpoint, model, concurrency, parameters)
     result = experiment.rehearse() if dry_run else experiment.perform(settings)
     outputs.protect(written)  # again, for those that did not exist before
     corpora = [c for site in plan.sites.values() for c in (site.test, site.style) if c]
@@ -64,13 +48,13 @@ def run(
     result = replace(result, inputs=tuple(dict.fromkeys(inputs))).noting(
         *(note for corpus in corpora for note in corpus.basis.notes),
         *_left_out(sum(len(c.excluded) for c in corpora), plan.unmatched),
-        *_limited(None if dry_run else limit),
+        *_limited(None if dry_run else plan.limit),
     )
     return result.signed(
         **settings.signature,
         rubric=plan.rubric.name,
         code_table=plan.code_table.signature,
-        limit=limit,
+        limit=plan.limit,
     )
 
 
