@@ -26,8 +26,7 @@ use() {
     stylecode score team_a.csv system_x.jsonl --second team_b.csv | grep -q 86.8
     stylecode report team_a.csv system_y.csv --second team_b.csv --audit audit.csv -o report.html
     grep -q "Where the points went" report.html
-    stylecode profile team_a.csv --notes notes.csv --endpoint http://127.0.0.1:9 --model m 2>&1 |
-      grep -q "llm extra"
+    stylecode profile ../../configs/profile.yaml --format block | grep -q .
     python -c "import importlib.resources as r; assert (r.files('stylecode') / 'py.typed').is_file()"
   )
   echo "Installed from $1: works."
