@@ -25,6 +25,17 @@ class Column:
         values, index = encoded([cells])
         return cls(values, index[0] if index else np.zeros(0, np.int32))
 
+    @classmethod
+    def stacked(cls, parts: Sequence[Column]) -> Column:
+        """Columns one under another."""
+        if len(parts) == 1:
+            return parts[0]
+        merged = cls.of(pa.concat_arrays([part.values for part in parts]))
+        ends = np.cumsum([len(part.values) for part in parts])
+        places = np.split(merged.index, ends[:-1])
+        index = [place[part.index] for place, part in zip(places, parts, strict=True)]
+        return cls(merged.values, np.concatenate(index))
+
     def recoded(self, values: Texts) -> Column:
         """With these values for the old ones. Those that are now equal merge."""
         merged = Column.of(values)
@@ -50,6 +61,10 @@ class Column:
     def expanded(self) -> Texts:
         return arrays.take(self.values, self.index)
 
+    def equals(self, other: Column) -> bool:
+        """Whether each row holds the same text."""
+        return bool((arrays.positions(self.values, other.values)[self.index] == other.index).all())
+
     def __getitem__(self, row: int) -> str:
         return str(self.values[self.index[row]].as_py())
 
@@ -60,3 +75,48 @@ def encoded(chunks: Sequence[Texts]) -> tuple[Texts, list[Ints]]:
     parts = chunked.dictionary_encode(null_encoding="encode").chunks
     values = parts[-1].dictionary if parts else arrays.texts([])
     return values, [arrays.ints(chunk.indices) for chunk in parts]
+
+
+class ColumnBuilder:
+    """Collects a column chunk by chunk, never holding much of its text.
+
+    An id that fills many rows running is looked up once for the run.
+    """
+
+    def __init__(self) -> None:
+        self._values = arrays.texts([])
+        self._waiting: list[Texts] = []
+        self._count = 0
+        self._index: list[Ints] = [np.zeros(0, np.int32)]
+        self._lengths: list[Ints] = []
+        self._has_runs: bool | None = None
+
+    def add(self, chunk: Texts) -> None:
+        if self._has_runs is None:
+            sample = chunk[:1000]
+            self._has_runs = len(pc.run_end_encode(sample).values) < len(sample) * 0.6
+        if self._has_runs:
+            runs = pc.run_end_encode(chunk)
+            self._lengths.append(np.diff(arrays.ints(runs.run_ends), prepend=np.int32(0)))
+            chunk = runs.values
+        self._waiting.append(chunk)
+        self._count += len(chunk)
+        if not self._has_runs and self._count > max(1 << 18, 32 * len(self._values)):
+            self._encode()
+
+    def _encode(self) -> None:
+        """The values so far go first, so that they keep their numbers."""
+        known = len(self._values)
+        self._values, index = encoded([self._values, *self._waiting])
+        self._index += index[bool(known) :]
+        self._waiting, self._count = [], 0
+
+    def finish(self) -> Column:
+        self._encode()
+        index = np.concatenate(self._index)
+        self._index.clear()
+        if self._lengths:
+            index = np.repeat(index, np.concatenate(self._lengths))
+        values = self._values
+        column = Column(values, index)
+        return column.recoded(values.fill_null(arrays.text(""))) if values.null_count else column

@@ -26,13 +26,14 @@ class Note:
 
 @dataclass(frozen=True)
 class Input:
-    """One input, and the columns that were read from it."""
+    """One input, and which of its columns were read."""
 
     role: str
     name: str
     id_column: str
     code_columns: tuple[str, ...]
     encounters: int
+    unread_columns: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,88 +1,107 @@
-"""Delimited text as a table. Arrow parses rectangular files, and `csv` ragged ones."""
+"""Delimited text as a grid. Arrow parses rectangular files, and `csv` ragged ones."""
 
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import islice
+from mmap import mmap
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 from stylecode.core import arrays
-from stylecode.core.arrays import Texts
-from stylecode.core.column import Column
+from stylecode.core.arrays import Floats, Ints
+from stylecode.core.column import ColumnBuilder
 from stylecode.errors import InputError
-from stylecode.read import names
-from stylecode.read.table import HEAD_ROWS, MAX_CELL, TOO_LONG, Bytes, Table, build
+from stylecode.read import content, names
+from stylecode.read.cells import MAX_CELL, TOO_LONG
+from stylecode.read.table import HEAD_ROWS, Field, Grid
 
+Bytes = bytes | bytearray | mmap
+_MAX_LINE = 16 * MAX_CELL
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
 
 
-class Delimited(Table):
+def from_text(name: str, data: Bytes) -> Grid:
+    """`data` is UTF-8."""
+    text = _Text(name, data)
+    return Grid(name, [row for _, row in text.head], text.read, text.line_of, "line")
+
+
+class _Text:
     def __init__(self, name: str, data: Bytes) -> None:
-        """`data` is UTF-8."""
-        self.name = name
-        self._data = data
-        self._quoted = data.find(b'"', 0) >= 0
+        self._name, self._data = name, data
         self._delimiter = self._choose_delimiter()
-        if self._quoted:
-            self._check_quotes()
-        numbered = list(islice(self._rows(), HEAD_ROWS))
-        self.head = [row for _, row in numbered]
-        self._lines = [line for line, _ in numbered]
+        self._breaks_in_cells = False
+        self._is_tidy = data.find(b'"', 0) < 0 or self._check_quotes()
+        self.head = list(islice(self._rows(), HEAD_ROWS + 1))
 
-    def place(self, row: int) -> str:
-        line, _ = next(islice(self._rows(), row, None))
-        return f"line {line}"
+    def line_of(self, row: int) -> int:
+        return self.head[row][0] if row < len(self.head) else int(self._first_lines[row])
 
-    def read(self, positions: Sequence[int], start: int, width: int) -> list[Column]:
-        if start >= len(self.head):
-            return build([], len(positions))
-        try:
-            return self._read_rectangle(positions, start, width)
-        except pa.ArrowInvalid:
-            return build(self._ragged_batches(positions, start, width), len(positions) + 1)
+    @cached_property
+    def _first_lines(self) -> Ints:
+        return np.fromiter((line for line, _ in self._rows()), np.int64)
 
-    def _read_rectangle(self, positions: Sequence[int], start: int, width: int) -> list[Column]:
-        found = len(self.head[start])
-        wanted = [str(position) for position in (*positions, *range(width, found))]
-        if self._quoted and re.search(rf'{re.escape(self._delimiter)} "[^"]'.encode(), self._data):
-            raise pa.ArrowInvalid("Arrow takes a quote after a space for text")
-        offset = sum(len(line.encode()) for line in islice(self._text(), self._lines[start] - 1))
+    def read(self, start: int, width: int, at: Sequence[int], numbers: set[int]) -> list[Field]:
+        is_regular = start < len(self.head) and len(self.head[start][1]) <= width
+        for typed in (numbers, set())[: 1 + bool(numbers)] if self._is_tidy and is_regular else ():
+            try:
+                return _fields(self._regular_batches(start, at, typed), at, typed)
+            except pa.ArrowInvalid:  # a ragged row, or text among the numbers
+                continue
+        return _fields(self._ragged_batches(start, width, at), at, set())
+
+    def _regular_batches(
+        self, start: int, at: Sequence[int], numbers: set[int]
+    ) -> Iterator[list[pa.Array]]:
+        line, first = self.head[start]
+        offset = sum(len(text.encode()) for text in islice(self._lines(), line - 1))
         reader = pyarrow.csv.open_csv(
             pa.BufferReader(pa.py_buffer(self._data)[offset:]),
             pyarrow.csv.ReadOptions(
-                column_names=[str(position) for position in range(found)],
-                block_size=MAX_CELL // 2,  # a longer row may fail here, for `csv` to measure
+                column_names=list(map(str, range(len(first)))),
+                # A row that is longer than a block fails here, for `csv` to measure.
+                block_size=max(MAX_CELL // 2, 4096 * len(at)),
                 use_threads=False,
             ),
-            pyarrow.csv.ParseOptions(delimiter=self._delimiter, newlines_in_values=self._quoted),
+            pyarrow.csv.ParseOptions(self._delimiter, newlines_in_values=self._breaks_in_cells),
             pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(wanted, pa.string()),
-                include_columns=wanted,
+                column_types={str(p): pa.float64() if p in numbers else pa.string() for p in at},
+                include_columns=list(map(str, at)),
                 include_missing_columns=True,
                 check_utf8=False,
             ),
         )
-        return build((batch.columns for batch in reader), len(wanted))
+        return (batch.columns for batch in reader)
 
     def _ragged_batches(
-        self, positions: Sequence[int], start: int, width: int
-    ) -> Iterator[list[Texts]]:
+        self, start: int, width: int, at: Sequence[int]
+    ) -> Iterator[list[pa.Array]]:
         rows = (row for _, row in islice(self._rows(), start, None))
         while batch := list(islice(rows, 2000)):
-            columns = [[row[p] if p < len(row) else "" for row in batch] for p in positions]
-            columns.append([";".join(row[width:]) for row in batch])
-            yield [arrays.texts(column) for column in columns]
+            yield [
+                arrays.texts(
+                    [";".join(row[p:]) for row in batch]
+                    if p == width
+                    else [row[p] if p < len(row) else "" for row in batch]
+                )
+                for p in at
+            ]
 
-    def _text(self) -> io.TextIOWrapper:
-        return io.TextIOWrapper(pa.BufferReader(self._data), "utf-8", newline="")
+    def _lines(self) -> Iterator[str]:
+        text = io.TextIOWrapper(pa.BufferReader(self._data), "utf-8", newline="")
+        while line := text.readline(_MAX_LINE):
+            if len(line) == _MAX_LINE:
+                raise csv.Error
+            yield line
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
         """Each row that is not an empty line, with the line that it starts on."""
-        reader = csv.reader(self._text(), delimiter=self._delimiter, skipinitialspace=True)
+        reader = csv.reader(self._lines(), delimiter=self._delimiter, skipinitialspace=True)
         line = 1
         try:
             for row in reader:
@@ -90,36 +109,90 @@ class Delimited(Table):
                     yield line, row
                 line = reader.line_num + 1
         except csv.Error:
-            raise InputError(f"{self.name}, line {line}: {TOO_LONG}") from None
+            raise InputError(f"{self._name}, line {line}: {TOO_LONG}") from None
 
     def _choose_delimiter(self) -> str:
         """The one that lays bare a header, or else splits the most rows, or else comes first."""
-        sample = self._text().read(1 << 16)
+        start = str(self._data[: 1 << 17], "utf-8", "ignore")
 
         def merit(delimiter: str) -> tuple[int, int, int]:
-            reader = csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter)
-            rows = [row for row in islice(reader, 40) if len(row) > 1]
-            known = max(map(names.header_merit, rows), default=0)
+            reader = csv.reader(io.StringIO(start, newline=""), delimiter=delimiter)
+            rows = [row for row in islice(reader, HEAD_ROWS) if len(row) > 1]
+            worded = (row for row in rows if not any(map(content.starts_with_code, row[:2])))
+            known = max(map(names.header_merit, worded), default=0)
             return known, len(rows), -sum(len(row[0]) for row in rows)
 
-        return max(",\t;|", key=merit)
+        present = [mark for mark in ",\t;|" if mark in start] or [","]
+        return max(present, key=merit) if len(present) > 1 else present[0]
 
-    def _check_quotes(self) -> None:
-        """Refuse a quote that is never closed: any parser would take later rows for one cell."""
-        end = rf"{re.escape(self._delimiter)}\r\n"
-        closed = r'"[^"]*(?:""[^"]*)*" *'
-        closed_early = rf'"[^"\r\n]*(?:""[^"\r\n]*)*"[^"{end}][^{end}]*'
-        cell = rf' *(?:{closed}|{closed_early}|[^" {end}][^{end}]*|)'
+    def _check_quotes(self) -> bool:
+        """Refuse quotes that take later rows for one cell. Say whether Arrow can read the others."""
+        mark = re.escape(self._delimiter)
+        end = rf"{mark}\r\n"
+        inside, on_one_line = '(?:[^"]|"")*', r'(?:[^"\r\n]|"")*'
+        unquoted = rf' *(?:[^" {end}][^{end}]*)?'
+
+        def is_made_of(cell: str) -> bool:
+            return self._matches(rf"\A(?:{cell})(?:[{end}](?:{cell}))*\z")
+
+        if is_made_of(f'"{on_one_line}"|{unquoted}'):
+            return True
+        self._breaks_in_cells = True
+        cell = rf' *"{inside}" *| *"{on_one_line}"[^"{end}][^{end}]*|{unquoted}'
+        is_tidy = is_made_of(f'"{inside}"|{unquoted}')
+        if not is_tidy and not is_made_of(cell):
+            self._refuse_open_quote(rf"(?:(?:{cell})(?:[{end}]|\Z))*+".replace('"")*', '"")*+'))
+        code = rf'(?:[^\r\n"]*{mark} *[A-Za-z]?[0-9][\w.]+ *[{end};|"]|[A-Z][0-9][\w.]+{mark})'
+        if self._matches(rf'\A(?:(?:{cell})[{end}])* *"{inside}[\r\n]{code}'):
+            self._refuse_swallowed_rows()
+        return is_tidy
+
+    def _matches(self, pattern: str) -> bool:
         bounds = pa.py_buffer(np.array([0, len(self._data)], np.int64))
-        whole = pa.Array.from_buffers(
-            pa.large_binary(), 1, [None, bounds, pa.py_buffer(self._data)]
-        )
-        if len(self._data) < 2**31 and arrays.matching(whole, rf"\A{cell}(?:[{end}]{cell})*\z")[0]:
-            return
-        good = re.match(rf"(?:{cell}(?:[{end}]|\Z))*+".encode(), self._data)
+        buffers = [None, bounds, pa.py_buffer(self._data)]
+        return bool(arrays.matching(pa.Array.from_buffers(pa.large_binary(), 1, buffers), pattern)[0])
+
+    def _refuse_open_quote(self, good_cells: str) -> None:
+        good = re.match(good_cells.encode(), self._data)
         if good and good.end() < len(self._data):
-            line = len((self._data[: good.end()] + b".").splitlines())
+            line = len((bytes(self._data[: good.end()]) + b".").splitlines())
             raise InputError(
-                f"{self.name}, line {line}: a quote opens here and is never closed. Close it or "
+                f"{self._name}, line {line}: a quote opens here and is never closed. Close it or "
                 'remove it; a quote inside a quoted cell is written twice ("").'
             )
+
+    def _refuse_swallowed_rows(self) -> None:
+        for line, row in self._rows():
+            for position, cell in enumerate(row):
+                inner = (text.split(self._delimiter) for text in cell.splitlines()[1:])
+                if any(_is_row_like(cells, row, position) for cells in inner):
+                    raise InputError(
+                        f"{self._name}, line {line}: a quote opens here, and takes later rows for "
+                        'part of one cell. Remove it; a quote inside a cell is written twice ("").'
+                    )
+
+
+def _is_row_like(cells: list[str], host: list[str], position: int) -> bool:
+    """Whether a line inside the host row's cell has a code, and starts as the host does."""
+    if len(cells) < max(2, position):
+        return False
+    codes = [bool(content.codes_in(c)) and not re.search(r"\s\w{3}|^\s*$", c.strip()) for c in cells]
+    if content.starts_with_lettered_code(host[0]) and content.starts_with_lettered_code(cells[0]):
+        return position > 0
+    starts_alike = content.shape(cells[0]) == content.shape(host[0]) if position else len(cells) >= len(host)
+    return starts_alike and any(codes[1:])
+
+
+def _fields(batches: Iterable[list[pa.Array]], at: Sequence[int], numbers: set[int]) -> list[Field]:
+    texts = {position: ColumnBuilder() for position in at if position not in numbers}
+    parts: dict[int, list[Floats]] = {p: [np.zeros(0)] for p in at if p in numbers}
+    for batch in batches:
+        for position, chunk in zip(at, batch, strict=True):
+            if position in numbers:
+                parts[position].append(content.floats(chunk))
+            else:
+                texts[position].add(chunk)
+    return [
+        Field.of(np.concatenate(parts.pop(p)) if p in numbers else texts.pop(p).finish())
+        for p in at
+    ]

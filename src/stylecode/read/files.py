@@ -1,4 +1,4 @@
-"""Step one: a file, or a Python object, to a table of text. Content decides, not the file name."""
+"""A file, a folder or a Python object to a table. Content decides, not the file's name."""
 
 import io
 import mmap
@@ -7,20 +7,24 @@ import re
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from stylecode.core.settings import Source
 from stylecode.errors import InputError, quoted
-from stylecode.read import frames, names, records
-from stylecode.read.delimited import Delimited
-from stylecode.read.table import Bytes, Table
+from stylecode.read import delimited, frames, header, names, records
+from stylecode.read.delimited import Bytes
+from stylecode.read.header import Merit
+from stylecode.read.table import Grid, Table
 
 _SPREADSHEETS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PARQUET, _FEATHER = b"PAR1", b"ARRO"
 BINARY = (*_SPREADSHEETS, _PARQUET, _FEATHER)
+_LARGE = 1 << 20  # bytes; a larger file is mapped, and not copied
+# A gzip file is refused once it has unpacked to this many bytes, and to this many times its size.
+_MAX_UNPACKED, _MAX_RATIO = 1 << 27, 100
 
 
 class Loaded(NamedTuple):
@@ -40,42 +44,117 @@ def name_of(source: Source, role: str) -> str:
     return "standard input" if source == "-" else os.fspath(source)
 
 
-def open_table(source: Source, role: str, sheet: str | None = None, flag: str = "") -> Table:
-    """The one table in a source. `flag` is what stands before a name in this input's options."""
-    tables = open_tables(source, role)
-    listed = ", ".join(map(quoted, tables))
-    if sheet is not None and "" not in tables:
-        by_name = {key.strip().casefold(): table for key, table in tables.items()}
-        if sheet.strip().casefold() not in by_name:
-            raise InputError(
-                f"{name_of(source, role)}: no sheet {sheet!r} with data. Its sheets: {listed}."
-            )
-        return by_name[sheet.strip().casefold()]
-    found = list(tables.values())
+def open_table(
+    source: Source,
+    role: str,
+    merit: Merit = names.header_merit,
+    *,
+    sheet: str | None = None,
+    header_row: str | None = None,
+    prefix: str = "",
+) -> Table:
+    """The one table in a source. `prefix` is what stands before a value in this input's options."""
+    found = open_sheets(source, role, sheet)
+    listed = ", ".join(map(quoted, found))
     if len(found) > 1:
-        found = [table for table in found if any(map(names.suggests_data, table.head))]
+        found = {
+            title: grid
+            for title, grid in found.items()
+            if isinstance(grid, Grid) and any(header.holds_code(r) or merit(r) > 1 for r in grid.head)
+        }
     if len(found) != 1:
         raise InputError(
             f"{name_of(source, role)}: it has several sheets: {listed}. "
-            f"Choose one with --sheet {flag}NAME."
+            f"Choose one with --sheet {prefix}NAME."
         )
-    return found[0]
+    return as_table(*found.values(), merit, header_row, prefix)
 
 
-def open_tables(source: Source, role: str) -> dict[str, Table]:
-    """Each sheet that has data, by name. Any other container has one table, named ""."""
+def as_table(found: Table | Grid, merit: Merit, header_row: str | None, prefix: str) -> Table:
+    if isinstance(found, Grid):
+        return header.with_header(found, merit, header_row, prefix)
+    found.prefix = prefix
+    return found
+
+
+def open_sheets(source: Source, role: str, sheet: str | None = None) -> dict[str, Table | Grid]:
+    """Each sheet that has data, or the one chosen, by name. Any other container has one, named ""."""
     name = name_of(source, role)
-    source = Loaded(name, load(source)) if is_path(source) else source
     try:
-        tables = _from_file(*source) if isinstance(source, Loaded) else {"": _from(name, source)}
+        found = {title: each for title, each in _open(name, source).items() if _has_data(each)}
     except RecursionError:
         raise InputError(f"{name}: {records.TOO_DEEP}") from None
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{name}: the file is damaged ({error}). Export it again.") from None
-    tables = {k: t for k, t in tables.items() if any(c.strip() for row in t.head for c in row)}
-    if not tables:
+    except (pa.ArrowException, OSError):
+        raise InputError(f"{name}: the file is damaged. Export it again.") from None
+    if not found:
         raise InputError(f"{name}: it is empty. Give it one row for each encounter or code.")
-    return tables
+    if sheet is None or "" in found:
+        return found
+    chosen = {t: each for t, each in found.items() if t.strip().casefold() == sheet.strip().casefold()}
+    if not chosen:
+        listed = ", ".join(map(quoted, found))
+        raise InputError(f"{name}: no sheet {sheet!r} with data. Its sheets: {listed}.")
+    return chosen
+
+
+def _has_data(found: Table | Grid) -> bool:
+    if isinstance(found, Table):
+        return bool(found.header)
+    return any(cell.strip() for row in found.head for cell in row)
+
+
+def _open(name: str, source: Source) -> Mapping[str, Table | Grid]:
+    if isinstance(source, Loaded):
+        return _from_bytes(name, source.data)
+    if is_path(source):
+        is_folder = source != "-" and os.path.isdir(source)  # noqa: PTH112 (it never raises)
+        return {"": _from_folder(name)} if is_folder else _from_bytes(name, load(source))
+    if hasattr(source, "iloc"):
+        return {"": frames.from_pandas(name, source)}
+    if keys := getattr(getattr(source, "dtype", None), "names", None):  # a numpy record array
+        return {"": records.from_object(name, {key: source[key].tolist() for key in keys})}
+    if hasattr(source, "__arrow_c_stream__"):
+        return {"": frames.from_arrow(name, pa.table(source))}
+    if isinstance(source, Iterable) and not isinstance(source, bytes | io.IOBase):
+        return {"": records.from_object(name, source)}
+    kind = type(source).__name__
+    raise InputError(f"{name}: give a path, a mapping of id to codes or a DataFrame, not {kind}.")
+
+
+def _from_bytes(name: str, data: Bytes) -> Mapping[str, Table | Grid]:
+    if data[:4] in _SPREADSHEETS:
+        from stylecode.read import workbooks
+
+        return workbooks.sheets(name, bytes(data))
+    if data[:4] == _PARQUET:
+        return {"": frames.from_parquet(name, data)}
+    if data[:6] == _FEATHER + b"W1":
+        return {"": frames.from_feather(name, data)}
+    data = to_utf8(name, data)
+    if re.match(rb"(?i)\s*<(!doctype|html|table|\?xml)", data[:100]):
+        raise InputError(f"{name}: it is HTML or XML. Open it, and save it as xlsx or CSV.")
+    if records.is_json(name, data[:4096]):
+        flat = frames.from_flat_json_lines(name, data) if len(data) > _LARGE // 16 else None
+        return {"": flat or records.from_json(name, str(data, "utf-8"))}
+    return {"": delimited.from_text(name, data)}
+
+
+def _from_folder(name: str) -> Table:
+    """One JSON file for each encounter. Its name is the id, unless the files say otherwise."""
+    paths = sorted(p for p in Path(name).iterdir() if re.search(r"(?i)^[^.].*\.json(\.gz)?$", p.name))
+    if not paths:
+        raise InputError(f"{name}: it is a directory without .json files. Give a file.")
+    pairs = []
+    for path in paths:
+        documents, _ = records.parse_json(str(path), read_text(path))
+        if len(documents) != 1:
+            raise InputError(f"{path}: it should hold one JSON value, for one encounter.")
+        pairs.append((Path(path.name.removesuffix(".gz")).stem, documents[0]))
+    # A file's name may be a patient's, so its place among the names stands for it.
+    table = records.from_pairs(name, pairs, lambda i: f"file {i + 1} in order of name")
+    if any(names.id_rank(key) in (0, 1) for key in table.header[1:]):
+        table.key = None
+    return table
 
 
 def load(source: Source) -> Bytes:
@@ -86,15 +165,28 @@ def load(source: Source) -> Bytes:
             data: Bytes = sys.stdin.buffer.read()
         else:
             with Path(source).open("rb") as file:
-                large = os.fstat(file.fileno()).st_size > 1 << 20
-                data = (
-                    mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if large else file.read()
-                )
-        if data[:2] == b"\x1f\x8b":
-            data = pa.input_stream(pa.py_buffer(data), compression="gzip").read()
+                is_large = os.fstat(file.fileno()).st_size > _LARGE
+                data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if is_large else file.read()
     except OSError as error:
-        cause = error.strerror or "the gzip data is damaged or cut short"
-        raise InputError(f"{name}: cannot be read: {cause.lower()}.") from None
+        raise InputError(f"{name}: cannot be read: {str(error.strerror).lower()}.") from None
+    except (AttributeError, ValueError):  # sys.stdin is None, or a path holds a null
+        cause = "it is closed" if source == "-" else "no such file"
+        raise InputError(f"{name}: cannot be read: {cause}.") from None
+    return _unzipped(name, data) if data[:2] == b"\x1f\x8b" else data
+
+
+def _unzipped(name: str, packed: Bytes) -> Bytes:
+    data, limit = bytearray(), max(_MAX_UNPACKED, _MAX_RATIO * len(packed))
+    try:
+        stream = pa.input_stream(pa.py_buffer(packed), compression="gzip")
+        while len(data) <= limit and (part := stream.read(_LARGE)):
+            data += part
+    except OSError:
+        raise InputError(f"{name}: cannot be read: the gzip data is damaged or cut short.") from None
+    if len(data) > limit:
+        raise InputError(
+            f"{name}: it unpacks to over {_MAX_RATIO} times its size, the limit. Unpack it first."
+        )
     return data
 
 
@@ -116,69 +208,3 @@ def to_utf8(name: str, data: Bytes) -> Bytes:
 
 def read_text(source: Source) -> str:
     return str(to_utf8(name_of(source, ""), load(source)), "utf-8")
-
-
-def _from_file(name: str, data: Bytes) -> Mapping[str, Table]:
-    if data[:4] in _SPREADSHEETS:
-        return _sheets(name, data)
-    if data[:4] == _PARQUET:
-        return {"": frames.from_parquet(name, pa.py_buffer(data))}
-    if data[:6] == _FEATHER + b"W1":
-        return {"": frames.from_feather(name, pa.py_buffer(data))}
-    data = to_utf8(name, data)
-    if re.match(rb"(?i)\s*<(!doctype|html|table|\?xml)", data[:100]):
-        raise InputError(f"{name}: it is HTML or XML. Open it, and save it as xlsx or CSV.")
-    if records.is_json(name, data[:4096]):
-        flat = frames.from_flat_json_lines(name, data)
-        return {"": flat or records.from_json(name, str(data, "utf-8"))}
-    return {"": Delimited(name, data)}
-
-
-def _sheets(name: str, data: Bytes) -> dict[str, Table]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        return {
-            sheet: records.from_rows(
-                f"{name} (sheet {quoted(sheet)})" if len(book.sheet_names) > 1 else name,
-                _rows(book, sheet),
-                lambda row: f"row {row + 1}",
-            )
-            for sheet in book.sheet_names
-        }
-    except CalamineError:
-        raise InputError(
-            f"{name}: not a workbook that can be opened. If it is a zip archive, unpack it; "
-            "if it has a password or is damaged, save it again as plain xlsx or CSV."
-        ) from None
-
-
-def _rows(book: Any, name: str) -> list[list[Any]]:
-    """A cell that is merged down several rows stands in each, where the format tells of it."""
-    from python_calamine import MergedCellsNotSupported
-
-    try:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-        merged = sheet.merged_cell_ranges
-    except MergedCellsNotSupported:
-        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
-    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    for (top, left), (bottom, _) in merged:
-        for row in rows[top + 1 : bottom + 1]:
-            row[left : left + 1] = rows[top][left : left + 1]
-    return rows
-
-
-def _from(name: str, data: Source) -> Table:
-    if hasattr(data, "iloc"):
-        return frames.from_pandas(name, data)
-    if getattr(getattr(data, "dtype", None), "names", None):  # a numpy record array
-        return records.from_object(name, {key: data[key].tolist() for key in data.dtype.names})
-    if hasattr(data, "__arrow_c_stream__"):
-        return frames.from_arrow(name, pa.table(data))
-    if isinstance(data, Iterable) and not isinstance(data, bytes | io.IOBase):
-        return records.from_object(name, data)
-    raise InputError(
-        f"{name}: give a path, a mapping of id to codes or a DataFrame, not {type(data).__name__}."
-    )

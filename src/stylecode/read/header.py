@@ -1,159 +1,152 @@
-"""Find a table's header, under any titles, and address its columns by name."""
+"""A grid to a table: find its header, under any titles. A row that holds a code is neither."""
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 
-from stylecode.core.arrays import Ints
-from stylecode.core.column import Column
-from stylecode.errors import InputError, quoted
-from stylecode.read import cells, names
-from stylecode.read.table import HEAD_ROWS, Table
+from stylecode.errors import InputError
+from stylecode.read import cells, content, names
+from stylecode.read.names import Role
+from stylecode.read.table import HEAD_ROWS, Field, Grid, Table
+
+Merit = Callable[[Sequence[str]], int]  # how many of the roles that are needed a row names
+_MAX_RAGGED = 100  # of rows without a header, the cells past this many are read as one list
 
 
-@dataclass(frozen=True)
-class Frame:
-    """A table with its header found. A column without a name has the name ""."""
+def with_header(grid: Grid, merit: Merit, stated: str | None = None, prefix: str = "") -> Table:
+    """`stated` is what the user gave for --header."""
+    at, is_sure = _found(grid, merit, prefix) if stated is None else (_stated(grid, stated), True)
+    if at is None:
+        widths = set(map(len, grid.head))
+        header = [""] * (min(max(widths), _MAX_RAGGED) if len(widths) > 1 else max(widths))
+    else:
+        header = ["" if re.fullmatch(r"Unnamed: \d+", c) else c.strip() for c in grid.head[at]]
+        header = [""] * len(header) if _numbers_its_columns(header) else header
+        header = ["", *header] if _has_row_names(header, grid.head[at + 1 :]) else header
+    start, width = 0 if at is None else at + 1, len(header)
 
-    table: Table
-    header: list[str]
-    start: int  # the first row of data
-    has_header: bool
-    flag: str = ""  # what stands before a name in this input's options, such as "pred="
-    _samples: dict[int, list[str]] = field(default_factory=dict, init=False)
+    matrix = names.matrix_codes(header)
 
-    def sample(self, position: int) -> list[str]:
-        """The first cells of a column, less the empty ones."""
-        if position not in self._samples:
-            column = (row[position] for row in self.table.head[self.start :] if position < len(row))
-            self._samples[position] = [cell for cell in column if not cells.is_empty(cell)]
-        return self._samples[position]
+    def read(positions: Sequence[int]) -> list[Field]:
+        scored = (p for p in positions if p < width and p not in matrix)
+        numbers = {p for p in scored if names.role(header[p]) in (Role.SCORE, Role.RANK)}
+        numbers |= matrix.keys() & positions if len(matrix) > names.SURE_MATRIX else set()
+        return grid.read(start, width, positions, numbers)
 
-    def look_further(self, positions: Sequence[int]) -> None:
-        """Sample from the whole table those of these columns that start empty."""
-        late = [p for p in positions if len(self.table.head) >= HEAD_ROWS and not self.sample(p)]
-        for position, column in zip(late, self.read(late) if late else (), strict=False):
-            values = column.values[:HEAD_ROWS].to_pylist()
-            self._samples[position] = [cell for cell in values if not cells.is_empty(cell)]
+    return Table(
+        grid.name,
+        [*header, ""],
+        read,
+        _locator(grid.unit, grid.number, start),
+        is_text=grid.is_text,
+        titles=sum(any(map(str.strip, row)) for row in grid.head[: at or 0]),
+        overflow=width,
+        is_sure=is_sure,
+        prefix=prefix,
+    )
 
-    def label(self, position: int) -> str:
-        return self.header[position] or f"column {position + 1}"
 
-    def named(self, test: Callable[[str], bool]) -> list[int]:
-        return [position for position, name in enumerate(self.header) if name and test(name)]
+def _locator(unit: str, number: Callable[[int], int], start: int) -> Callable[[int], str]:
+    return lambda row: f"{unit} {number(start + row)}"
 
-    def find(self, wanted: str) -> list[int]:
-        """The columns that a user's name, pattern or number stands for."""
-        found = self.named(lambda name: name == wanted) or self.named(
-            lambda name: names.squashed(name) == names.squashed(wanted) != ""
+
+def _stated(grid: Grid, typed: str) -> int | None:
+    if typed.lower() == "none":
+        return None
+    numbers = [str(grid.number(row)) for row in range(len(grid.head[:HEAD_ROWS]))]
+    if typed not in numbers:
+        raise InputError(
+            f"{grid.name}: --header takes 'none', or the number of a {grid.unit} that is not empty "
+            f"among the first {HEAD_ROWS}, and not {typed!r}."
         )
-        if "*" in wanted:
-            found = self.named(lambda name: fnmatchcase(name.lower(), wanted.lower()))
-        if not found and wanted.isdecimal() and 0 < int(wanted) <= len(self.header):
-            found = [int(wanted) - 1]
-        if not found and "," in wanted:
-            found = self.find_all([part.strip() for part in wanted.split(",")])
-        if not found:
-            raise self.doubt(f"it has no column {wanted!r}", "Give a name or a number")
-        return found
+    return numbers.index(typed)
 
-    def find_all(self, wanted: Sequence[str]) -> list[int]:
-        return [position for name in wanted for position in self.find(name)]
 
-    def read(self, positions: Sequence[int]) -> list[Column]:
-        """These columns, then any cells that lie past the header."""
-        once = list(dict.fromkeys(positions))
-        columns = self.table.read(once, self.start, len(self.header))
-        return [columns[once.index(position)] for position in positions] + columns[len(once) :]
+def _found(grid: Grid, merit: Merit, prefix: str) -> tuple[int | None, bool]:
+    """The header's row, if there is one, and whether it is surely no row of data."""
+    head = grid.head[: HEAD_ROWS if grid.is_text else 1]
+    data = next((i for i, row in enumerate(head) if holds_code(row)), len(head))
+    if data < len(head) and _heads_a_matrix(head[data], grid.head[data + 1 :]):
+        return data, True
+    if matrix := [i for i, row in enumerate(head[:data]) if _heads_a_matrix(row, [])]:
+        return matrix[0], True
+    merits = [merit(row) if _filled(row) > 1 else 0 for row in head[:data]]
+    if max(merits, default=0) > 1:
+        return merits.index(max(merits)), True
+    for at in (i for i in range(data + 1, len(head)) if not holds_code(head[i])):
+        if merit(head[at]) > 1:
+            raise InputError(
+                f"{grid.name}, {grid.unit} {grid.number(data)}: the row holds a code, and stands "
+                f"above the header. Put the header first or, if only titles stand above it, add "
+                f"--header {prefix}{grid.number(at)}."
+            )
+    if named := [i for i, own in enumerate(merits) if own and not _is_like_data(i, grid)]:
+        return named[-1] if data < len(head) else named[0], False
+    return _unfamiliar(grid, data, prefix), False
 
-    def read_exactly(self, positions: Sequence[int]) -> list[Column]:
-        columns = self.read(positions)
-        for extra in columns[len(positions) :]:
-            if (filled := ~cells.empty(extra.values)).any():
-                raise self.too_wide(extra.first_row(filled))
-        return columns[: len(positions)]
 
-    def split(self, column: Column, rows: Ints | range) -> cells.Lists:
-        """The codes in a column's cells. `rows` says which row each stands in, for an error."""
-        try:
-            return cells.split(column.values)
-        except cells.CellError as error:
-            first = int((column.index == error.cell).argmax())
-            raise self.error(str(error), int(rows[first % len(rows)])) from None
-
-    def error(self, problem: str, row: int) -> InputError:
-        return self.table.error(problem, self.start + row)
-
-    def too_wide(self, row: int) -> InputError:
-        return self.error(
-            "the row has more cells than the header. Put quotes around a cell that holds the "
-            "delimiter, or name every column.",
-            row,
+def _unfamiliar(grid: Grid, data: int, prefix: str) -> int | None:
+    """The last row of words above the first code, if it is unlike the rows below it."""
+    worded = [
+        i
+        for i, row in enumerate(grid.head[:data])
+        if _numbers_its_columns(row) or (_filled(row[1:]) and not _is_like_data(i, grid))
+    ]
+    if not worded or any(map(holds_code, grid.head[data : data + 1])):
+        return worded[-1] if worded else None
+    if not _is_like_data(len(grid.head) - 1, grid):
+        number = grid.number(worded[0])
+        raise InputError(
+            f"{grid.name}: nothing shows whether {grid.unit} {number} names the columns. Call them "
+            f"'id' and 'codes', or add --header {prefix}{number} or --header {prefix}none."
         )
-
-    def doubt(self, problem: str, way_out: str) -> InputError:
-        listed = [
-            quoted(name) if name else str(position + 1)
-            for position, name in enumerate(self.header[:40])
-        ]
-        more = ", ..." if len(self.header) > 40 else ""
-        return self.table.error(f"{problem}. Its columns: {', '.join(listed)}{more}. {way_out}.")
+    return worded[0]
 
 
-def find_header(
-    table: Table, merit: Callable[[Sequence[str]], int] = names.header_merit, flag: str = ""
-) -> Frame:
-    """The header is the first row of the greatest merit. Titles may stand above it."""
-    head = table.head
-    merits = [1] if table.named else [_merit(row, merit) for row in head[:50]]
-    if max(merits) == 0:
-        return _without_known_header(table, flag)
-    at = merits.index(max(merits))
-    header = ["" if re.fullmatch(r"Unnamed: \d+", cell) else cell.strip() for cell in head[at]]
-    if _has_row_names(header, head[at + 1 :]):
-        header = ["", *header]
-    return Frame(table, header, at + 1, True, flag)
+def _filled(row: Sequence[str]) -> int:
+    return sum(not cells.is_empty(cell.strip()) for cell in row[:300])
 
 
-def _merit(row: Sequence[str], merit: Callable[[Sequence[str]], int]) -> int:
-    value = merit(row) if len(row) > 1 else 0
-    lone = sum(bool(cell.strip()) for cell in row) < 2 and bool(row[0].strip() if row else "")
-    coded = [names.looks_like_codes(cell) for cell in row[1:]]
-    is_data = any(coded) and not (len(coded) > 1 and names.id_rank(row[0]) is not None)
-    return 0 if value == 1 and (lone or is_data) else value
+def _is_like_data(at: int, grid: Grid) -> bool:
+    """Whether a row starts with a numbered id, as another row does."""
+    firsts = [content.shape(row[0]) for row in grid.head if row]
+    own = content.shape(grid.head[at][0])
+    return "0" in own and firsts.count(own) > 1
+
+
+def holds_code(row: Sequence[str]) -> bool:
+    """A bare number is a code only beside an id: "Year,2026" is a title."""
+    if _filled(row) < 2:
+        return False
+    if any(map(content.starts_with_lettered_code, row[:300])):
+        return True
+    has_id = bool(re.search(r"\d", row[0])) and len(row[0].split()) < 4
+    return has_id and not _numbers_its_columns(row) and any(map(content.starts_with_code, row[1:300]))
+
+
+def _heads_a_matrix(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Codes for names: beside the name of an id, or else over nothing but scores."""
+    at = names.matrix_codes([cell.strip() for cell in row[:300]])
+    if not at:
+        return False
+    if any(names.id_rank(cell) is not None for cell in (*row[:9], *row[-9:])):
+        return True
+    under = [other[p] for other in below for p in at if p < len(other)]
+    is_score = re.compile(r"(?i)\s*(-?\d([.,]\d*)?(e-?\d+)?|true|false)\s*").fullmatch
+    return bool(under) and all(map(is_score, under))
+
+
+def _numbers_its_columns(row: Sequence[str]) -> bool:
+    """pandas names columns 0, 1, 2 if nobody has named them."""
+    named = row[not row[0] :] if row else row
+    return len(row) > 1 and list(named) == list(map(str, range(len(named))))
 
 
 def _has_row_names(header: list[str], body: list[list[str]]) -> bool:
     """R writes row numbers with no name above them, so the codes stand one column to the right."""
-    at = next((position for position, name in enumerate(header) if names.is_code(name)), None)
-    if at is None or not all(len(r) == len(header) + 1 and r[0].isdigit() for r in body):
+    if not body or not all(len(row) == len(header) + 1 and row[0].isdigit() for row in body):
         return False
-    lettered = [any(names.has_lettered_code(row[p]) for row in body) for p in (at, at + 1)]
-    coded = [any(names.looks_like_codes(row[p]) for row in body) for p in (at, at + 1)]
-    return [False, True] in (lettered, coded)
-
-
-def _without_known_header(table: Table, flag: str) -> Frame:
-    numbered_ids = all(re.search(r"\d", row[0]) for row in table.head[-3:] if any(row[1:]))
-
-    def is_title(row: list[str]) -> bool:
-        filled = [cell.strip() for cell in row if cell.strip()]
-        wordy = not filled or " " in filled[0] or filled[0].startswith(("#", "sep="))
-        return len(filled) < 2 and (wordy or (numbered_ids and filled[0].isalpha()))
-
-    def shape(row: list[str]) -> str:
-        return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", row[0].strip()))
-
-    start = next((i for i, row in enumerate(table.head) if not is_title(row)), 0)
-    first, *others = table.head[start:]
-    numbered = len(first) > 1 and [c for c in first if c] == list(
-        map(str, range(len(first) - (not first[0])))
+    at = next((p for p, name in enumerate(header) if names.role(name) is Role.CODES), 0)
+    return any(
+        [any(test(row[p].removeprefix("c")) for row in body) for p in (at, at + 1)] == [False, True]
+        for test in (content.starts_with_lettered_code, content.starts_with_code)
     )
-    like_an_id = "0" in shape(first) and any(shape(row) == shape(first) for row in others)
-    words = [cell for cell in first[1:] if not cells.is_empty(cell)]
-    is_wordy = words and not like_an_id and not any(map(names.looks_like_codes, words))
-    if others and (numbered or is_wordy):
-        # It may as well be a row of data with note text, so its cells are never shown.
-        return Frame(table, [""] * len(first), start + 1, True, flag)
-    return Frame(table, [""] * max(map(len, (first, *others))), start, False, flag)

@@ -1,122 +1,122 @@
-"""Cells to encounter ids. An id is text: only what surrounds it is removed."""
+"""Which columns name the encounter, and their cells as ids. An id is text, and is never printed."""
 
 import re
 from collections.abc import Sequence
 
-import numpy as np
 import pyarrow.compute as pc
 
 from stylecode.core import arrays
-from stylecode.core.arrays import Mask, Texts
-from stylecode.core.codes import ANY_CODE, ICD10
+from stylecode.core.arrays import Texts
 from stylecode.core.column import Column
-from stylecode.core.result import Note
-from stylecode.errors import counted, quoted
-from stylecode.read import cells, names
-from stylecode.read.header import Frame
+from stylecode.errors import counted
+from stylecode.read import content, names
+from stylecode.read.layout import Layout
+from stylecode.read.names import Role
 
 _PADDING = " \t\r\n\u00a0\u202f\u200b\u200e\u200f\ufeff'\""
 _ROUND = r"^[1-9]e\+(0[5-9]|1[0-4])$"
-_REMARK = (
-    r"(?:.* )?(?:sub|grand )?totals?(?:[: ].*)?|(?:row )?count|\(?\d+ rows?\b.*"
-    r"|[-=+:`\x1a]+(?:csv)?|eof|end|trailer|confidential|_?meta(?:data)?|model|(?:big)?int|n?varchar.*|string"
-)
 
 
-def read_ids(
-    frame: Frame, positions: Sequence[int], parts: Sequence[Column], content: Sequence[Column]
-) -> tuple[Column, Mask | None, list[Note]]:
-    """The ids, which rows are data (None for all), and notes. A row with `content` needs an id."""
-    ids = parts[0]
-    notes: list[Note] = []
-    if len(parts) > 1:
-        pieces = [_tidy(part, frame, notes).expanded() for part in parts]
-        joined = pc.binary_join_element_wise(*pieces, arrays.text("/"))
-        ids = Column.of(pc.replace_substring_regex(joined, "^/.*|.*/$", ""))
-    if _all_plain(ids) and not re.search("[0-9]", frame.header[positions[0]]):
-        return ids, None, notes
-
-    ids = _tidy(ids, frame, notes)
-    blank = cells.empty(ids.values)[ids.index]
-    skip = _remarks(frame, frame.header[positions[0]], ids, content) & ~blank
-    for column in content if blank.any() else ():
-        orphan = blank & ~cells.empty(column.values)[column.index] & ~skip
-        if orphan.any():
-            raise frame.error(
-                "the row has no id. If the id stands only on an encounter's first row, fill it "
-                "down; otherwise add the id or remove the row.",
-                int(orphan.argmax()),
-            )
-    if skipped := int((skip & ~blank).sum()):
-        message = f"{frame.table.name}: {counted(skipped, 'row')} of totals, headers or remarks"
-        notes.append(Note("rows_skipped", skipped, f"{message} left out."))
-    keep = ~(skip | blank)
-    return (ids, None, notes) if keep.all() else (ids.where(keep).compact(), keep, notes)
+def choose(layout: Layout, wanted: Sequence[str]) -> None:
+    """Claim the id: the user's, a mapping's keys, or the column with the surest name."""
+    table = layout.table
+    if wanted:
+        found = table.find(wanted, "--id-column")
+    elif table.key is not None:
+        found = [table.key]
+    else:
+        found = _by_name(layout) or [_unfamiliar(layout)]
+    layout.ids = layout.claim(found)
 
 
-def _all_plain(ids: Column) -> bool:
-    if arrays.mask(pc.ascii_is_decimal(ids.values)).all():
-        return True
-    return bool(arrays.matching(ids.values, r"^[\w-]*[0-9][\w-]*$").all())
+def way_out(layout: Layout) -> str:
+    return f"Choose the encounter's id with --id-column {layout.table.prefix}NAME"
 
 
-def _tidy(ids: Column, frame: Frame, notes: list[Note]) -> Column:
-    values = pc.utf8_trim(pc.replace_substring_regex(ids.values, '^="', ""), _PADDING)
-    values = _in_full(values)
-    mangled = arrays.matching(values, r"(?i)^[0-9](?:[.,][0-9]+)?e\+[0-9]+$")
-    if mangled.any():
-        row = ids.first_row(mangled)
-        raise frame.error(
-            f"the id {quoted(ids[row])} is what a spreadsheet made of a long number, and its "
-            "digits are lost. Format the column as text and export it again.",
-            row,
-        )
-    if (broken := arrays.matching(values, r"^#[A-Z/0]+[!?]$")).any():
-        row = ids.first_row(broken)
-        raise frame.error(f"the id is {quoted(ids[row])}. Mend its formula.", row)
-    floats = arrays.matching(values, r"^[0-9]+\.0+$")
-    if floats.any() and not (arrays.matching(values, r"^[0-9]+\.[0-9]+$") & ~floats).any():
-        values = pc.replace_substring_regex(values, r"^([0-9]+)\.0+$", r"\1")
-        count = int(floats.sum())
-        message = f"{frame.table.name}: {counted(count, 'id')} such as 1.0 read without the .0."
-        notes.append(Note("float_ids", count, message))
-    return ids if values.equals(ids.values) else ids.recoded(values)
+def _by_name(layout: Layout) -> list[int]:
+    table = layout.table
+    ranks = {p: names.id_rank(table.header[p]) for p in layout.roles}
+    for rank in sorted({rank for rank in ranks.values() if rank is not None}):
+        found = [p for p in ranks if ranks[p] == rank]
+        if len(found) > 1 or rank > 0:  # a "document" may be the note itself
+            found = [p for p in found if _may_be_id(table[p].text.values)]
+        if found:
+            first = table[found[0]].as_cells() if len(found) > 1 else None
+            if first and any(not first.equals(table[p].as_cells()) for p in found[1:]):
+                raise table.doubt(f"{table.either(found)} could be the id", way_out(layout))
+            return found[:1]
+    return []
 
 
-def _in_full(values: Texts) -> Texts:
-    """R writes 100000 as 1e+05, and only when that is exact."""
-    if not arrays.matching(values, _ROUND).any():
-        return values
-    return arrays.texts(
-        [f"{float(v):.0f}" if re.match(_ROUND, v) else v for v in values.to_pylist()]
+def _may_be_id(values: Texts) -> bool:
+    return _are_plain(values) or not (content.empty(values).all() or content.is_prose(values))
+
+
+def _unfamiliar(layout: Layout) -> int:
+    """Without a header, the first column. Else the only one that could be the id."""
+    table = layout.table
+    found = [p for p in layout.free(Role.KEY, Role.UNKNOWN) if p != table.overflow]
+    found = [p for p in found if _may_be_id(table[p].text.values)]
+    if not any(table.header):
+        found = found[:1]
+    found = [p for p in found if not content.most(content.have_dotted_code(table[p].text.values))]
+    found = [p for p in found if layout.roles[p] is Role.KEY] or found
+    found = [p for p in found if table.header[p]] or found  # over pandas' index
+    if len(found) > 1:
+        found = [p for p in found if not content.holds_codes(table[p].text.values)] or found
+    if len(found) == 1 or (found and len(layout.roles) - (table.overflow is not None) == 2):
+        return found[0]
+    raise table.doubt(
+        "no column is clearly the id",
+        f"{way_out(layout)}, and the codes with --code-column {table.prefix}NAME",
     )
 
 
-def _remarks(frame: Frame, header: str, ids: Column, content: Sequence[Column]) -> Mask:
-    """Rows of totals, footers, comments and further headers."""
+def name_patients(layout: Layout) -> bool:
+    ranks = (names.id_rank(layout.table.header[position]) for position in layout.ids)
+    return any(rank is not None and rank >= names.PATIENT_RANK for rank in ranks)
 
-    def having(pattern: str) -> Mask:
-        found = np.zeros(len(ids.index), np.bool_)
-        for column in content:
-            found |= arrays.matching(column.values, rf"(?i)^\W*{pattern}")[column.index]
-        return found
 
-    values, coded, lettered = ids.values, having(ANY_CODE + r"\b"), having("[A-Z][0-9]{2}")
-    wordy = arrays.matching(values, r"\s|:$")[ids.index]
-    wordy &= coded.any() and not (wordy & coded).any()  # unless such ids are this file's habit
-    if coded.any() and not (~arrays.matching(values, "[0-9]")[ids.index] & having(r"\w")).any():
-        wordy |= arrays.matching(values, r"^\pL{4,}$")[ids.index]  # a heading among numbered ids
-    joined = arrays.matching(values, rf"(?i)^\S+[\s;,|]{ICD10}(?:[\s;,|]|$)")[ids.index] & ~coded
-    if coded.any() and joined.any():
-        problem = "its id and codes are apart by another mark than in the other rows. Use the same."
-        raise frame.error(problem, int(joined.argmax()))
-    headers = np.zeros(len(values), np.bool_)
-    for i in np.unique(ids.index[~coded & having("[A-Z]{2}")])[:1000].tolist():
-        headers[i] = (value := values[i].as_py()) == header or names.id_rank(value) is not None
-        if value not in (header, "") and value in frame.header:
-            problem = "a second header has the columns in another order. Give all rows one order."
-            raise frame.error(problem, int((ids.index == i).argmax()))
-    listed = arrays.matching(values, f"(?i)^(?:{_REMARK})$")[ids.index]
-    remarks: Mask = wordy | (headers[ids.index] & ~coded) | (listed & ~lettered)
-    remarks |= arrays.matching(values, r"^#\s*\D\D")[ids.index] & ~lettered
-    return remarks
+def read(layout: Layout) -> tuple[Column, bool]:
+    """Each row's id, which is "" if it has none, and whether all are plain, as 1001 and D2N1 are."""
+    parts = [layout.table[position].as_cells() for position in layout.ids]
+    if len(parts) == 1 and _are_plain(parts[0].values):
+        return parts[0], True
+    parts = [tidy(layout, part) for part in parts]
+    if len(parts) == 1:
+        return parts[0], False
+    joined = pc.binary_join_element_wise(*(part.expanded() for part in parts), arrays.text("/"))
+    ids = Column.of(joined)
+    return ids.recoded(pc.replace_substring_regex(ids.values, "^/.*|.*/$|.*//.*", "")), False
+
+
+def _are_plain(values: Texts) -> bool:
+    if arrays.mask(pc.ascii_is_decimal(values)).all():
+        return True
+    return bool(content.matching(values, r"^[\w-]*[0-9][\w-]*$").all())
+
+
+def tidy(layout: Layout, ids: Column) -> Column:
+    """Without what stands around an id, and what became of it as a float."""
+    table = layout.table
+    values = pc.utf8_trim(pc.replace_substring_regex(ids.values, '^="', ""), _PADDING)
+    if content.matching(values, _ROUND).any():  # R writes 100000 as 1e+05, when that is exact
+        typed = values.to_pylist()
+        values = arrays.texts([f"{float(v):.0f}" if re.match(_ROUND, v) else v for v in typed])
+    if (lost := content.matching(values, r"(?i)^[0-9](?:[.,][0-9]+)?e\+[0-9]+$")).any():
+        raise table.error(
+            "the id is what a spreadsheet made of a long number, such as 1.2E+11, and its digits "
+            "are lost. Format the column as text and export it again.",
+            ids.first_row(lost),
+        )
+    if (broken := content.matching(values, r"^#[A-Z/0]+[!?]$")).any():
+        row = ids.first_row(broken)
+        raise table.error(f"the id is {ids[row]!r}. Mend its formula.", row)
+    floats = content.matching(values, r"^[0-9]+\.0+$")
+    if floats.any() and not (content.matching(values, r"^[0-9]+\.[0-9]+$") & ~floats).any():
+        values = pc.replace_substring_regex(values, r"^([0-9]+)\.0+$", r"\1")
+        count = int(floats.sum())
+        layout.note("float_ids", count, f"{counted(count, 'id')} such as 1.0 read without the .0.")
+    if table.is_text and (blank := content.empty(values)).any():
+        values = content.blanked(values, blank)
+    return ids if values.equals(ids.values) else ids.recoded(values)

@@ -1,237 +1,335 @@
-"""What this field calls its columns, whatever their case or spacing."""
+"""The one table of roles: what this field calls its columns, whatever their case or spacing.
+
+Patterns are matched against a name's words, so "ICD10Code" and "icd-10 code" are "icd 10 code". A
+space in a pattern may be missing from the name.
+"""
 
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import lru_cache
+from enum import Enum, auto
+from functools import cache, lru_cache
+from typing import NamedTuple
 
-from stylecode.core.codes import ANY_CODE, System
+from stylecode.core.codes import ANY_CODE
 
-_NUMBER = "(?:ids?|[ug]uid|identifier|no|nr|num|number|nbr|key|ref)"
-_PATIENT = f"(?:subject|patient|pat|pt|bene|member|person|mrn|medicalrecord){_NUMBER}?"
-# The most likely name for an encounter comes first.
+
+class Role(Enum):
+    ID = auto()  # names the encounter; `id_rank` says how surely
+    PATIENT = auto()
+    CODES = auto()
+    REPLY = auto()  # a model's own words
+    VERSION = auto()  # which system a code is of
+    SEQUENCE = auto()
+    PRINCIPAL = auto()  # a flag beside the principal code
+    MODIFIER = auto()
+    UNITS = auto()
+    SCORE = auto()
+    RANK = auto()  # a score of which the lowest is the best
+    CHOICE = auto()  # a yes or no that says whether the code beside it is assigned
+    STATUS = auto()
+    FAILURE = auto()  # why a system gave no answer
+    CODER = auto()
+    RUN = auto()  # a setting of a system, such as its seed or prompt
+    VISIT_DATE = auto()
+    KEY = auto()  # the id of something that is not known
+    DETAIL = auto()  # changes nothing, so it is never loaded: text, dates, amounts, offsets
+    UNKNOWN = auto()
+    # Only audit sheets, tables of notes and tables of scores ask for these.
+    VERDICT = auto()
+    FINAL = auto()
+    AUDITOR = auto()
+    COMMENT = auto()
+    NOTE = auto()
+    SET_NAME = auto()
+    SET_SIZE = auto()
+    SET_SCORE = auto()
+
+
+def _has(words: str) -> str:
+    return rf".*\b(?:{words})\b.*"
+
+
+def _ends(words: str) -> str:
+    return rf".*\b(?:{words})(?: \d+)*"
+
+
+def _only(words: str) -> str:
+    """Made of these words and numbers, starting with a word."""
+    return rf"(?:{words})(?: (?:{words}|\d+\b))*"
+
+
+_NUMBER = "(?:ids?|[ug]uid|identifier|no|nr|num|number|nbr|key|ref|reference)"
+_PATIENT = "(?:subject|patient|pat|pt|bene|beneficiary|member|person|mrn|medical record)"
+# From the surest name for an encounter to the least sure.
 _IDS = (
-    f".*(?:encounter|encntr|hadm|admi?ss?i?o?n|hospitali[sz]ation|visit|visitoccurrence){_NUMBER}"
-    f"|(?:(?:pat|patient)?(?:encounter|enc|hadm)|.*csn){_NUMBER}?",
-    f".*(?:claim|clm|account|acct|stay|episode|case|discharge|appointment){_NUMBER}|clinicalcase|har|fin",
-    f".*(?:note|document|doc|record|report|chart|file|article|sample|example){_NUMBER}",
-    f"id|ids|uid|identifier|(?:visit|claim|case|account|acct|item|unit|custom){_NUMBER}?|textid",
-    "key|document|doc|chart|record|file|filename",
+    f".*(?:encounter|encntr|hadm|admi?ss?i?o?n|hospitali[sz]ation|visit|visit occurrence) {_NUMBER}"
+    f"|(?:(?:pat |patient )?(?:encounter|enc|hadm)|.*csn)(?: {_NUMBER})?",
+    f".*(?:claim|clm|account|acct|stay|episode|case|discharge|appointment|appt) {_NUMBER}"
+    "|clinical case|har|fin|(?:patient|pat|pt|hospital|hsp) (?:account|acct|visit|control no)",
+    f".*(?:note|document|doc|(?<!medical.)(?<!medical)record|report|chart|file|article|sample"
+    f"|example) {_NUMBER}",
+    f"ids?|uid|identifier|(?:visit|claim|case|account|acct|item|unit|custom)(?: {_NUMBER})?"
+    "|text id",
+    "key|document|doc|chart|record|file|file name",
+    rf"(?:.*\b)?{_PATIENT} {_NUMBER}|{_PATIENT}|.*\bmrn|mbi|ssn|nhs {_NUMBER}",
+    f"(?:{_PATIENT}|full|last) (?:full |last )?name|surname",
+    "name",  # which may as well be the name of a diagnosis
 )
-PATIENT_RANK = len(_IDS)
+PATIENT_RANK = 5
 
-PERSON = "coder|annotator|rater|abstractor|codedby"
-_DIAGNOSIS = "icd|cie|cim|dx|diagnos[ie]s|diagnostic|diag|dgns"
-_PROCEDURE = "cpt|hcpcs|procedures?|proc(?!ess)|prcdr|pcs"
-_GENERIC = "code(?![rd])s?|codigos?|cds?|labels?"
-_WHOSE = (
-    "predictions?|predicted|preds?|gold|targets?|true|truth|ground|reference|expected|actual"
-    "|assigned|final|billed|output|answer"
+_PERSON = "coder|annotator|rater|abstractor|coded by|completed by"
+_AUDITOR = "auditor|reviewer|rater|annotator"
+_DIAGNOSIS = "icd|cie|cim|dx|diagnos[ie]s|diagnostic|diag|dgns|condition source value"
+_PROCEDURE = "cpt|hcpcs|procedures?|proc(?!ess)|prcdr|pcs|px|product or service"
+_GENERIC = "codeable concept|codes?|coding|codigos?|cds?|labels?|list|set|cm|source value"
+_GOLD = "gold|true|truth|ground|reference|expected|targets?|actual"
+_PREDICTED = "predictions?|predicted|preds?|parsed|extracted|suggested"
+_WHOSE = f"{_GOLD}|{_PREDICTED}|assigned|final|billed"
+_FIRST = "princip(?:al|le)|princ?|prncpa?l|primary|prim|main|first|fst|1 st|p(?= d[xi])"
+_LATER = (
+    "secondary|second|sec|third|tertiary|other|oth|additional|addl|comorbidit(?:y|ies)"
+    r"|\d+ (?:nd|rd|th)|[so](?= d[xi])"
 )
-_SLOT = (
-    "princip(?:al|le)|princ?|prncpa?l|primary|prim|main|first|fst|secondary|second|sec|third|other"
-    "|tertiary|oth|additional|addl|comorbidit(?:y|ies)|ecode|[pso](?=dx|diag)|[0-9]+(?:st|nd|rd|th)"
-)
-_KNOWN = f"{_DIAGNOSIS}|{_PROCEDURE}|{_GENERIC}|list|set|cm"
-_ABOUT_CODES = (
-    r"desc\w*|title|names?|text|term|ver|vrsn|version|type|system|poa|ind|indicator|flag|status"
-    r"|date|dt|time|seq|sequence|rank|order|position|pos|priority|line|pointer|count|cnt|n|total"
-    r"|modifiers?|mod|qualifier|reason|rsn|rationale|reasoning|evidence|explanation|notes?"
-    r"|comments?|start|end|adm|admit|admitting|admission|admtg|source|is|has"
-    r"|chapter|category|group|id|key|excluded|rejected|error"
-)
-_ABOUT_SUFFIX = "desc|description|version|type|name|text|title|date|count"
+_ABOUT = f"(?:{_DIAGNOSIS}|{_PROCEDURE}|{_GENERIC}|{_WHOSE}|model|llm|ai|y)"
 _SCORE = (
-    "scores?|(?:log)?prob(?:s|a|ability|abilities)?|conf|confidences?|logits?|likelihood|similarity"
-    "|certainty|sigmoid|relevance|[py]hat"
+    "scores?|(?:log )?prob(?:s|a|ability|abilities)?|conf|confidences?|logits?|likelihood"
+    "|similarity|sigmoid|relevance|[py] hat"
+)
+_EVENT = (
+    "service|svc|visit|admit|adm|admission|disch|discharge|encounter|enc|appt|appointment|chart"
+)
+_VERDICT = "verdict|defensible|decision|judge?ment|upheld|audit result"
+_FINAL = "final|consensus|adjudicat(?:ed|or|ion)"
+# What a name ends in when it tells of a code, and does not hold one.
+_ATTRIBUTE = (
+    r"desc\w*|titles?|names?|texts?|terms?|display|dates?|dt|dttm|\w*time|timestamp|at|on|year"
+    r"|month|day|counts?|cnt|total|len|length|pointers?|ptr|qualifier|chapter|category|group|block"
+    r"|reasons?|rsn|rationales?|reasoning|evidence|explanations?|justification|comments?|notes?"
+    r"|remarks?|start|end|begin|offsets?|spans?|url|path|amount|amt|weight|tokens?|ms|latency"
+)
+_HARMLESS = (
+    f"{_ATTRIBUTE}|lines?|row|index|idx|page|section|sentence|snippet|quote|mention|context|summary"
+    "|dialogue|transcript|input|thinking|charges?|chrg|costs?|price|paid|allowed|fee|rate|rvu|raf"
+    "|risk|age|sex|gender|race|dob|birth|los|provider|prov|physician|doctor|attending|surgeon|npi"
+    "|specialty|payer|payor|insurance|plan|facility|hospital|site|clinic|department|dept|ward|room"
+    "|bed|location|address|city|country|pos|place|disposition|currency|language|ndc|usage"
+)
+VOID = _has("void(?:ed)?|deleted?|cancell?ed|reversed")
+
+# The first row that fits a name gives its role.
+_ROLES = (
+    (Role.ID, "|".join(_IDS[:PATIENT_RANK])),
+    (Role.PATIENT, "|".join(_IDS[PATIENT_RANK:-1])),
+    (
+        Role.CODER,
+        rf"(?:\w+\b )?(?:{_PERSON}|{_AUDITOR}|user|team|vendor)"
+        rf"(?: (?:{_NUMBER}|name|initials|email|\b[a-z]|\d+))?",
+    ),
+    (
+        Role.RUN,
+        rf"(?:\w+\b )?(?:model|llm|system|engine|run|attempt|retry|seed|prompt|template|variant"
+        "|temperature|trial|repeat|repetition|replicate|epoch|checkpoint|experiment|config|arm"
+        rf"|round|pass|fold|iteration)(?: (?:{_NUMBER}|name|version|idx|index))?",
+    ),
+    (
+        Role.REPLY,
+        _ends(
+            "(?:responses?|completions?|generations?|generated|outputs?|answers?|reply|raw"
+            "|message content)(?: (?:text|raw|json|content))?"
+        ),
+    ),
+    (Role.FAILURE, "(?:error|exception|failure|failed)(?: (?:message|msg|type|reason|code))?"),
+    (
+        Role.DETAIL,
+        _has(
+            "poa|present on admission|admitting|admtg|(?:admit|adm|admission) (?:icd|dx|diag)\\w*"
+            "|chronic|hac|m?cc|hcc|raf|rvu|risk|severity|drg|apc|rev(?! cntr unit)|revenue|zip|postal"
+            "|billable|condition status|category coding|reason for|rsn visit|ed yn|resource type"
+            f"|(?:excluded|rejected) codes|(?:{_EVENT}|note|charge|claim|bill|patient) type"
+        ),
+    ),
+    (Role.VERSION, _has("version|vrsn|ver|vocabulary|system") + "|" + _ends("type|code set|kind")),
+    (Role.VISIT_DATE, f"dos|admission|(?:(?:{_EVENT}) )?(?:(?:date|dt|time) )+(?:of (?:{_EVENT}))?"),
+    (Role.UNITS, _ends("(?:units|qty|quantity)(?: (?:billed|value))?|(?:unit|srvc) (?:cnt|count)")),
+    (Role.STATUS, VOID),
+    (Role.DETAIL, _ends(_ATTRIBUTE)),
+    (Role.MODIFIER, _has("mods?|modifiers?|mdfr")),
+    (
+        Role.PRINCIPAL,
+        f"is (?:{_FIRST})(?: {_ABOUT})?|(?:{_ABOUT} )?(?:{_FIRST}) (?:{_ABOUT} )?"
+        "(?:flag|yn|ind|indicator)",
+    ),
+    (Role.SCORE, "p|" + _has(_SCORE)),
+    (Role.RANK, "(?:(?:pred|predicted|model|codes?|predictions?) )?rank(?:s|ing)?|" + _ends("distances?")),
+    (
+        Role.SEQUENCE,
+        f"(?:{_ABOUT} )*(?:seq|sequence|position|priority|order|rank)(?: {_NUMBER})?"
+        f"|(?:{_DIAGNOSIS}) (?:no|num|number|nbr)",
+    ),
+    (Role.CHOICE, "(?:is )?(?:selected|keep|kept|accepted|included?)|y"),
+    (
+        Role.STATUS,
+        _has(
+            f"status|{_VERDICT}|assertion|negat(?:ed|ion)|polarity|certainty|action|outcome"
+            "|ruled out|(?:in)?active|rejected|approved"
+        ),
+    ),
+    (Role.DETAIL, _has(f"{_HARMLESS}|{_DIAGNOSIS}|{_PROCEDURE}|concept|codes?") + r"\b(?:id|key)"),
+    (Role.KEY, _ends("ids?|[ug]uid|key")),
+    (Role.UNKNOWN, _has("is|has|flag|ind|indicator|yn|n|num|source(?! value)")),
+    (
+        Role.CODES,
+        _has(f"{_DIAGNOSIS}|{_PROCEDURE}")
+        + "|"
+        + _only(f"{_ABOUT}|{_FIRST}|{_LATER}")
+        + f"|e m(?: (?:code|level))?|.*(?:{_PERSON}).*(?:codes?|labels?)",
+    ),
+    (Role.DETAIL, _has(_HARMLESS)),
+    (Role.UNKNOWN, ".*"),
+    (Role.VERDICT, rf".*(?:{_VERDICT}).*|(?:{_AUDITOR})\b.+|(?:{_AUDITOR})[a-z]|audit|{_FINAL}"),
+    (Role.FINAL, f".*(?:{_FINAL}).*"),
+    (Role.AUDITOR, f"(?:{_AUDITOR}|audited by|reviewed by)(?: (?:id|name|initials))?"),
+    (Role.COMMENT, _has("comments?|remarks?|reasons?|rationale|feedback") + "|(?:auditor )?notes"),
+    (Role.NOTE, "(?:(?:clinical|medical record|discharge) )?(?:notes?|(?:note )?text|body|summary)"),
+    (Role.SET_NAME, "name|(?:test |data )?set(?: name)?|site|shard|split|corpus"),
+    (
+        Role.SET_SIZE,
+        "n|size|count|(?:(?:n|num|no|number|test) (?:of )?)?"
+        "(?:encounters?|notes|documents|charts|cases|visits)(?: count)?",
+    ),
+    (Role.SET_SCORE, "(?:(?:sample|mean) )?(?:score|f 1(?: score)?|jaccard)|value|mean"),
+)
+
+# Further questions about a name, for `says`.
+GOLD = _has(f"{_GOLD}|labels?")
+PREDICTED = _has(f"{_PREDICTED}|model|llm|ai|y hat")
+SAYS_CODES = f".*(?:{_DIAGNOSIS}|{_PROCEDURE}|{_GENERIC}).*|e m.*"  # and not "Other" or "Billed"
+FIRST = _has(_FIRST) + "|pdx"
+DIAGNOSES = f".*(?:{_DIAGNOSIS}).*"
+ICD9 = "(?!.*10).*icd 9.*"
+PERSON = _has(_PERSON)
+ADMITTING = f"(?:admitting|admtg|admit|adm|admission)(?: (?:{_DIAGNOSIS}|{_GENERIC}|\\d+))+"
+PART = _has(f"(?:note|document|doc) {_NUMBER}|lines?|section|page|chunk|sentence|start|offset")
+PLAIN_SCORE = "p|" + _only(f"{_SCORE}|{_ABOUT}|match|rank|level")  # and not "sofa_score"
+MAY_BE_CODES = _has(
+    rf"{_GENERIC}|{_WHOSE}|{_PERSON}|outputs?|comorbid\w*|complications?|conditions?|problems?"
+    "|causes?"
+)
+WHOLE_SET = r".*[^i]s|.*\b(?:list|set)"  # "codes", and not "code" or "diagnosis"
+NO_VERDICT = (  # Under these an entry is no verdict, or a yes means the opposite of one.
+    r".*(?:comment|note|reason|rationale|remark|feedback|date|time|name|initial|confiden|needs"
+    r"|reject|error|wrong|disagree|in(?:valid|correct|defensible)|auditors|checked|verified"
+    r"|reviewed|entered|done|complete|changed).*|no[tn]\b.*"
 )
 
 
-@lru_cache(4096)
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern.replace(" ", " ?"))
+
+
+@lru_cache(1 << 14)
+def words(name: str) -> str:
+    """ "Visit #" as "visit no". A name of over 100 characters is text, and has no words."""
+    plain = unicodedata.normalize("NFKD", name[:101]).encode("ascii", "ignore").decode()
+    found = re.findall(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|[0-9]+", plain.replace("#", " no "))
+    return " ".join(found).lower() if len(name) <= 100 else ""
+
+
 def squashed(name: str) -> str:
-    """ "Visit #" as "visitno"."""
-    return re.sub("[^a-z0-9]", "", unicodedata.normalize("NFKD", name).lower().replace("#", "no"))
+    return words(name).replace(" ", "")
 
 
-def _words(name: str) -> str:
-    return " ".join(re.findall(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+", name)).lower()
+def says(name: str, pattern: str) -> bool:
+    return bool(_compiled(pattern).fullmatch(words(name)))
 
 
-def _has_word(words: str, name: str) -> bool:
-    return bool(re.search(rf"\b(?:{words})\b", _words(name)))
+def _own_name(name: str) -> str:
+    """Of a nested field's path, the end that says what it is: "code", or "encounter.reference"."""
+    *parents, last = re.split(r"\.(?=[A-Za-z_]{2})", name)
+    while parents and says(last, "(?:coding |value )?(?:code|value)|id|reference|name|content"):
+        last = f"{parents.pop()}.{last}"
+    return last
 
 
-def is_one_of(words: str, name: str) -> bool:
-    return len(name) < 100 and bool(re.fullmatch(words, squashed(name)))
+@lru_cache(1 << 14)
+def role(name: str) -> Role:
+    own = _own_name(name)
+    found = next(role for role, pattern in _ROLES if says(own, pattern))
+    is_nested_code = own.lower().endswith(".code") and not says(own, _has("category|type|class"))
+    about_an_item = says(own, _has("evidence|spans?|mentions?|notes?|lines?"))
+    if is_nested_code and (found is Role.UNKNOWN or (found is Role.DETAIL and about_an_item)):
+        return Role.CODES
+    return found
 
 
-@lru_cache(4096)
+def has_role(name: str, wanted: Role) -> bool:
+    """Whether the name fits a role, even if it fits another before it."""
+    return any(says(name, pattern) for role, pattern in _ROLES if role is wanted)
+
+
+@lru_cache(1 << 14)
 def id_rank(name: str) -> int | None:
-    """How likely a column is to name the encounter: 0 is the most likely, and None not at all."""
-    if is_one_of(_PATIENT, name):
-        return PATIENT_RANK
-    return next((rank for rank, words in enumerate(_IDS) if is_one_of(words, name)), None)
-
-
-def may_be_code(name: str) -> bool:
-    """Whether nothing in the name says that the column holds something else."""
-    if id_rank(name) is not None or is_score(name) or is_coder(name):
-        return False
-    return not (_has_word(_ABOUT_CODES, name) or is_one_of(f".*(?:{_ABOUT_SUFFIX})[0-9]*", name))
-
-
-@lru_cache(4096)
-def is_code(name: str) -> bool:
-    """Whether the name says clinical codes. "zip_code" and "vendor_a_codes" do not."""
-    if len(name) > 80 or not may_be_code(name):
-        return False
-    plain = f"(?:{_KNOWN}|{_WHOSE}|{_SLOT}|[0-9])"
-    return _has_word(f"{_DIAGNOSIS}|{_PROCEDURE}", name) or (
-        is_one_of(f"{plain}+", name.rpartition(".")[2] if name[-1:].isalpha() else name)
-        and says_code(name)
-    )
-
-
-def says_code(name: str) -> bool:
-    return bool(re.search(f"{_DIAGNOSIS}|{_PROCEDURE}|{_GENERIC}|{_WHOSE}", squashed(name)))
-
-
-def is_score(name: str) -> bool:
-    """Whether the name says how likely a code is. "sofa_score" is about the patient."""
-    qualifier = f"(?:{_KNOWN}|{_WHOSE}|model|llm|ai|match|rank|level|y|[0-9])*"
-    return is_one_of(f"p|{qualifier}(?:{_SCORE})+{qualifier}", name.rpartition(".")[2])
-
-
-def may_be_score(name: str) -> bool:
-    return _has_word(_SCORE, name) or is_ascending(name) == "distance"
-
-
-def is_ascending(name: str) -> str:
-    """The word that says that the best candidate has the lowest number, if there is one."""
-    found = re.search(r"\b(rank|ranking|position|order|seq|priority|distance)\b", _words(name))
-    return found[0] if found and not _has_word(_SCORE, name) else ""
-
-
-def is_gold(name: str) -> bool:
-    return _has_word("gold|true|truth|reference|expected|targets?|actual|labels?", name)
-
-
-def is_reply(name: str) -> bool:
-    """Whether the name says a model's own words, from which codes may have been parsed."""
-    return _has_word("response|completion|generation|output|answer", name)
-
-
-def is_answer(name: str) -> bool:
-    is_predicted = _has_word("predictions?|predicted|preds?", name)
-    return (is_predicted or is_reply(name)) and may_be_code(name)
-
-
-def is_choice(name: str) -> bool:
-    """Whether a 0 or a 1 under this name would say if the code beside it applies."""
-    return is_one_of(f"(?:y|is)?(?:{_WHOSE}|label|selected|keep|accepted|included?)", name)
-
-
-def is_amount(name: str) -> bool:
-    return _has_word(r"\w*weight|wt|hcc|raf|rvu|risk|charges?|costs?|\w*amount|amt|rate", name)
-
-
-def is_slot(name: str) -> bool:
-    return is_one_of(f"(?:{_SLOT})[0-9]*", name.rpartition(".")[2])
-
-
-def may_tell_visits_apart(name: str) -> bool:
-    event = "service|visit|admit|adm|admission|disch|discharge|encounter|enc|appt|appointment|chart"
-    is_date = is_one_of(f"dos|admission|(?:{event})?(?:date|dt|time)+(?:of(?:{event}))?", name)
-    return is_date or (
-        _has_word("id|uuid|guid", name) and not is_coder(name) and not says_code(name)
-    )
-
-
-def is_coder(name: str) -> bool:
-    return is_one_of(
-        f"(?:{PERSON}|user|team|vendor|model|run|attempt)(?:{_NUMBER}|name|initials)?", name
-    )
-
-
-def says_whose(value: str) -> bool:
-    """Whether a source is a coder, such as "gold", and not a record, such as "claim"."""
-    words = f"{PERSON}|gold|truth|reference|human|team|vendor|model|llm|ai|pred(?:icted|iction)?"
-    return _has_word(words, value)
-
-
-def is_failure(name: str) -> bool:
-    """Whether the column says why a system gave no answer."""
-    return is_one_of("(?:error|exception|failure|failed)(?:message|msg|type|reason|code)?", name)
-
-
-def is_version(name: str) -> bool:
-    about = f"(?:{_DIAGNOSIS}|{_GENERIC}|coding)+(?:version|vrsn|ver|type|system|set)"
-    return is_one_of(f"{about}(?:cd|code|ind)?0?1?|version|vocabulary(?:id)?", name)
-
-
-def is_wrapper(name: str) -> bool:
-    return is_one_of(f"data|results|records|encounters|{_WHOSE}|{_GENERIC}", name)
-
-
-def system_of_value(value: str) -> System:
-    """What a version column says. CMS claims write ICD-10 as 0."""
-    value = squashed(value.removesuffix(".0"))
-    if re.search(_PROCEDURE, value):
-        return System.OTHER
-    if re.fullmatch("(?:icd)?0?9(?:cm|dx|diag.*)?", value):
-        return System.ICD9
-    return System.ICD10 if re.fullmatch("(?:icd)?1?0(?:cm|dx|diag.*)?", value) else System.UNKNOWN
-
-
-def system_of_name(name: str) -> System:
-    name = squashed(name)
-    if re.search(_PROCEDURE, name):
-        return System.UNKNOWN if re.search("dx|diag|icd.*cpt|cpt.*icd", name) else System.OTHER
-    return System.ICD9 if "icd9" in name and "10" not in name else System.UNKNOWN
-
-
-def family_and_slot(name: str, header: Sequence[str]) -> tuple[str, str]:
-    """Columns of one family, each in its own slot, are one coding: DX1, DX2, PRINCIPAL_DX."""
-    rest = squashed(re.sub(r"(?i)(?<![a-z])e(?![a-z])", "ecode", name))
-    rest = re.sub("(?:no|num|nbr)(?=[0-9])", "", rest)
-    if _has_word(f"{PERSON}|team", name):  # "Secondary Coder Dx" is no secondary diagnosis
-        rest = re.sub(f"(?:{_SLOT})(?={PERSON}|team)", lambda match: match[0].upper(), rest)
-    if "icd1" not in map(squashed, header):
-        rest = re.sub("icd(?:9|10)", "icd", rest)
-    family = slot = ""
-    after_known = True
-    for known, place, number, other in re.findall(f"({_KNOWN})|({_SLOT})|([0-9]+)|(.)", rest):
-        slot += place or (number if after_known else "")
-        family += other or ("" if after_known else number)
-        family += "procedure" if re.fullmatch(_PROCEDURE, known) and not family else ""
-        after_known = not other
-    return family, slot
-
-
-_holds_code = re.compile(rf"(?<![^\s;,|\[({{'\"]){ANY_CODE}\.?(?![^\s;,|/:\])}}'\"-])").search
-
-
-def looks_like_codes(cell: str) -> bool:
-    """Whether a cell starts with a code, give or take a bracket or a bullet."""
-    found = _holds_code(cell[:60].upper())
-    if not found or not found.start():
-        return bool(found)
-    return not re.search("[A-Za-z]{3}", re.sub(r"\w+[(_]|code", "", cell[: found.start()]))
-
-
-def has_lettered_code(cell: str) -> bool:
-    """Whether a cell starts with a code that could not be a mere number."""
-    return looks_like_codes(cell) and bool(re.search(r"\b[A-Z][0-9]{2}", cell[:60].upper()))
+    """How surely a column names the encounter: 0 is the surest, and None not at all."""
+    own = _own_name(name)
+    return next((rank for rank, pattern in enumerate(_IDS) if says(own, pattern)), None)
 
 
 def header_merit(row: Sequence[str]) -> int:
     """2 for a row that names an id and a code column, 1 for either, and 0 for neither."""
-    cells = [cell for cell in row[:2000] if 0 < len(cell) < 80 and not re.search("[,;|\t]", cell)]
+    cells = [cell for cell in row[:300] if not re.search("[,;|\t]|^[A-Z]?[0-9.]*$", cell)]
     has_id = any(id_rank(cell) is not None for cell in cells)
-    return has_id + any(map(is_code, cells))
+    return has_id + any(role(cell) is Role.CODES for cell in cells)
 
 
-def suggests_data(row: Sequence[str]) -> bool:
-    """Whether a row is a coding's header, or an id followed by codes."""
-    numbered = len(row) > 1 and row[0].isdigit() and looks_like_codes(row[1])
-    return header_merit(row) == 2 or numbered or any(map(has_lettered_code, row[1:]))
+class Slot(NamedTuple):
+    """Where a code column stands in a coding. DX1, DX2 and CPT share an owner, and differ else."""
+
+    owner: str  # what is left of the name, such as "gold" or "coder1"
+    kind: str  # "" for diagnoses, or which procedures
+    place: str  # "first", another word such as "secondary", or ""
+    number: int | None
+
+
+_PARTS = (
+    rf"((?:(?:{_FIRST}|{_LATER}) )?(?:{_PERSON}|team|vendor|model|run)(?: \d+)?)|\b(e m\b(?: level)?"
+    rf"|{_PROCEDURE})|({_FIRST})|({_LATER}|\be\b)|(?:{_DIAGNOSIS}|{_GENERIC}|\bno\b|\bitem\b)"
+    r"|(\d+)|(\w)"
+)
+
+
+def slot(name: str, icd_is_numbered: bool = False) -> Slot:
+    """With `icd_is_numbered`, the table has ICD1 and ICD2, so ICD9 is the ninth of them."""
+    text = words(name) if icd_is_numbered else re.sub(r"icd (9|10)\b", "icd", words(name))
+    owner = kind = place = number = ""
+    after_owner = False
+    for whose, procedure, first, later, digits, other in _compiled(_PARTS).findall(text):
+        owner += whose + other + (digits if after_owner else "")
+        kind = procedure if procedure[:1] in ("e", "h") or procedure == "pcs" else kind
+        kind = kind or ("procedure" if procedure else "")
+        place += "first" if first else later
+        number += "" if after_owner else digits
+        after_owner = bool(other)
+    return Slot(owner, kind, place, int(number) if number else None)
+
+
+def first_number(name: str) -> int | None:
+    found = re.search(r"\d+(?! (?:st|nd|rd|th))\b", re.sub(r"icd (9|10)\b", "", words(name)))
+    return int(found[0]) if found else None
+
+
+SURE_MATRIX = 20  # more columns than this that are named for codes need no look at their content
+
+
+def matrix_codes(header: Sequence[str]) -> dict[int, tuple[str, str]]:
+    """The columns that are named for a code, if several are: each one's prefix, and its code.
+
+    A prefix is a word such as "prob_". Columns that are only counted, from dx_1 to dx_120, are none.
+    """
+    split = _compiled(rf"(?i)((?:[a-z]+[_:.\s])*)({ANY_CODE})").fullmatch
+    found = {p: (m[1], m[2]) for p, name in enumerate(header) if (m := split(name))}
+    present = set(header)
+    counted = {prefix for prefix, _ in found.values() if {f"{prefix}1", f"{prefix}2"} <= present}
+    found = {p: (prefix, code) for p, (prefix, code) in found.items() if prefix not in counted}
+    return found if len(found) > 1 else {}

@@ -1,50 +1,187 @@
-"""A ranking, with a score beside each candidate code, to a set."""
+"""The scores beside a system's codes, and the yes or no that says whether a code is assigned."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow.compute as pc
 
 from stylecode.core import arrays
-from stylecode.core.arrays import Floats, Ints
+from stylecode.core.arrays import Floats, Ints, Mask
 from stylecode.core.column import Column
-from stylecode.core.scale import number
-from stylecode.read.header import Frame
+from stylecode.errors import counted
+from stylecode.read import claims, content, groups, names
+from stylecode.read.entries import Entries
+from stylecode.read.layout import Layout
+from stylecode.read.names import Role
+from stylecode.read.table import Field
 
-_TRUTH = {"true": 1.0, "yes": 1.0, "y": 1.0, "false": 0.0, "no": 0.0, "n": 0.0}
+_WHOSE = f"{names.GOLD}|{names.PREDICTED}|.*assigned.*"
 
 
-def read_scores(
-    frame: Frame, column: Column, lengths: Ints, rows: Ints, lists: bool
-) -> Floats | None:
-    """One score for each code, given how many codes each row has. None if this is no ranking.
+@dataclass(frozen=True)
+class Scores:
+    """For each entry."""
 
-    With `lists`, each encounter has one row, so a single score is a confidence in the encounter.
-    """
-    listed = pc.replace_substring_regex(
-        column.values, r"^\s*(?:(-?\d),(\d+)|(\d+),(\d+ ?%))\s*$", r"\1\3.\2\4"
-    )
-    listed = pc.replace_substring_regex(listed, r"np\.float\d+|tensor|array|[;|,\[\]()]", " ")
-    words = pc.ascii_split_whitespace(
-        pc.ascii_trim_whitespace(pc.replace_substring(listed, " %", "%"))
-    )
-    distinct = Column.of(words.flatten())
-    values = np.array(
-        [
-            _TRUTH.get(word.lower(), number(word) / (100 if "%" in word else 1))
-            for word in distinct.values.to_pylist()
-        ]
-    )
-    ends = arrays.ints(words.offsets)
-    counts, starts = np.diff(ends)[column.index], ends[column.index]
-    if np.isnan(values).all() or (lists and (counts == 1).all() and (lengths > 1).any()):
-        return None
-    wrong = (counts != lengths) & (counts != 1) & (lengths > 0)
-    if not wrong.any():
-        is_shared = np.repeat(counts == 1, lengths)
-        at = arrays.spans(starts, lengths)
-        at[is_shared] = np.repeat(starts, lengths)[is_shared]
-        scores: Floats = values[distinct.index[at]]
-        wrong[np.repeat(np.arange(len(lengths)), lengths)[np.isnan(scores)]] = True
-    if wrong.any():
-        problem = "a code has no number for its score. Give each one, or add --score-column none."
-        raise frame.error(problem, int(rows[wrong.argmax()]))
+    score: Floats | None = None
+    lowest_is_best: bool = False
+    unassigned: Mask | None = None
+
+
+def read(layout: Layout, entries: Entries, ids: Column) -> Scores:
+    request, table = layout.request, layout.table
+    wanted = request.values("score_column")
+    scored, chosen = _score_columns(layout, entries, ids), _choice_columns(layout, entries)
+    if wanted and (request.is_system or wanted == ["none"] or table.look_up(wanted[0])):
+        layout.roles |= dict.fromkeys([*scored, *chosen], Role.DETAIL)
+        scored = [] if wanted == ["none"] else table.find(wanted, "--score-column")
+        chosen = [p for p in scored if p in chosen]
+        scored = [p for p in scored if p not in chosen]
+    if not request.is_system:
+        return _of_a_human(layout, entries, scored, chosen)
+    if scored:  # a column of labels beside them is a copy of gold
+        layout.roles |= {p: Role.DETAIL for p in chosen if not layout.says(p, names.PREDICTED)}
+        chosen = [p for p in chosen if layout.roles[p] is not Role.DETAIL]
+    chosen = _preferred(layout, chosen, names.PREDICTED)
+    if chosen and not (scored or request.value("threshold") or request.value("top_k")):
+        return Scores(unassigned=_unassigned(layout, _numbers(layout, entries, chosen) == 0))
+    if found := scored + chosen:
+        is_rank = all(layout.roles.get(p) in (Role.RANK, Role.SEQUENCE) for p in found)
+        return Scores(_numbers(layout, entries, found), is_rank)
+    return Scores(_order(entries, ids), True) if request.settings.ranked else Scores()
+
+
+def _of_a_human(layout: Layout, entries: Entries, scored: list[int], chosen: list[int]) -> Scores:
+    """A human's codes are not cut off. A 0 or a no beside one says that it is not assigned."""
+    if chosen := _preferred(layout, chosen, names.GOLD):
+        return Scores(unassigned=_unassigned(layout, _numbers(layout, entries, chosen) == 0))
+    scored = [p for p in scored if layout.roles.get(p) is not Role.RANK]
+    if not scored or len(scored) > len(layout.codes):
+        return Scores()
+    numbers = _numbers(layout, entries, scored, may_lack=True)
+    if count := int(((numbers != 0) & (numbers != 1) & ~np.isnan(numbers)).sum()):
+        layout.note(
+            "human_scores",
+            count,
+            f"only a system's scores are cut off, so each code counts here whatever its "
+            f"{layout.table.shown(scored[0])}, unless that is 0.",
+        )
+    return Scores(unassigned=_unassigned(layout, numbers == 0))
+
+
+def _preferred(layout: Layout, chosen: list[int], whose: str) -> list[int]:
+    """Of y_true and y_pred, the one that is this input's."""
+    labels = [p for p in chosen if layout.says(p, names.PREDICTED) == (whose is names.PREDICTED)]
+    own = [p for p in labels if layout.says(p, whose)]
+    layout.roles |= {p: Role.DETAIL for p in chosen if own and p not in own and layout.says(p, _WHOSE)}
+    return own or chosen
+
+
+def _unassigned(layout: Layout, is_zero: Mask) -> Mask:
+    count = int(is_zero.sum())
+    layout.note("unassigned", count, f"{counted(count, 'code')} with a 0 or a no beside it left out.")
+    return is_zero
+
+
+def _choice_columns(layout: Layout, entries: Entries) -> list[int]:
+    """Columns such as "label" with a yes or a no beside each code."""
+
+    def is_choice(position: int) -> bool:
+        column = layout.table[position]
+        if not (layout.roles[position] is Role.CHOICE or layout.says(position, _WHOSE)):
+            return False
+        is_beside = len(layout.codes) == 1 and (column.rows is not None or not entries.has_lists)
+        is_full = column.rows_with(column.filled)[entries.rows].all()
+        return is_beside and content.is_yes_or_no(column.text.values) and bool(is_full)
+
+    return list(filter(is_choice, layout.free(Role.CHOICE, Role.CODES)))
+
+
+def _score_columns(layout: Layout, entries: Entries, ids: Column) -> list[int]:
+    """The columns that say how likely each code is, and not how sure the whole answer is."""
+    table = layout.table
+    is_list = entries.has_lists or len(layout.codes) > 1 or table[layout.codes[0]].rows is not None
+
+    def is_score(position: int) -> bool:
+        if not claims.shares_rows(layout, position, layout.codes[0]):
+            return False
+        is_named = layout.roles[position] in (Role.SCORE, Role.RANK)
+        if not is_named and not _may_be_fractions(table[position]):
+            return False
+        column = _as_numbers(table[position])
+        numbers = content.numbers(column.items)
+        if np.isnan(numbers).all() or not (is_named or ((numbers % 1 > 0).any() and not (np.abs(numbers - 0.5) > 0.5).any())):
+            return False
+        is_plain = layout.roles[position] is Role.RANK or layout.says(position, names.PLAIN_SCORE)
+        is_numbered = len(layout.codes) > 1 and names.first_number(table.header[position]) is not None
+        if is_plain and (column.rows is not None or is_numbered or not is_list):
+            return True
+        return groups.first_change(column, ids) is not None and (column.rows is not None or not entries.has_lists)
+
+    found = list(filter(is_score, layout.free(Role.SCORE, Role.UNKNOWN, Role.CODES)))
+    named = [p for p in found if layout.roles[p] is Role.SCORE]
+    return named or found or list(filter(is_score, layout.free(Role.RANK)))
+
+
+def _may_be_fractions(column: Field) -> bool:
+    if not isinstance(column.items, Column):
+        return True
+    return content.all_are(column.items.values, r"[01]|[01]?[.,]\d+|[\d.]+e-\d+")
+
+
+def _as_numbers(column: Field) -> Field:
+    """With text as numbers. A cell may hold a list of them, as "0.9; 0.1" or "[0.9 0.1]"."""
+    if not isinstance(column.items, Column):
+        return column
+    numbers = content.numbers(column.items)
+    if column.rows is not None or not np.isnan(numbers).any():
+        return Field(numbers, column.height, column.rows, covers=column.covers)
+    plain = pc.replace_substring_regex(column.items.values, r"np\.float\d+|tensor|array|[;|,\[\]()]", " ")
+    is_one = ~np.isnan(content.numbers(Column(column.items.values, np.arange(len(plain)))))
+    if not content.matching(plain, r"\d")[~is_one].any():
+        return Field(numbers, column.height, covers=column.covers)
+    words = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(pc.replace_substring(plain, " %", "%")))
+    ends, index = arrays.ints(words.offsets), column.items.index
+    lengths = (np.diff(ends) * column.filled)[index]
+    items = content.numbers(Column.of(words.flatten()))[arrays.spans(ends[index], lengths)]
+    return Field(items, column.height, np.repeat(np.arange(column.height), lengths))
+
+
+def _numbers(layout: Layout, entries: Entries, found: Sequence[int], may_lack: bool = False) -> Floats:
+    """The number beside each entry."""
+    table, own = layout.table, claims.companions(layout, found, layout.codes)
+    way_out = f"Choose with --score-column {table.prefix}NAME, or 'none'"
+    if rivals := next((each for each in own.values() if len(each) > 1), None):
+        raise table.doubt(f"{table.either(rivals)} could hold the score", way_out)
+    layout.claim(found)
+
+    def beside(i: int, rows: Ints | slice) -> Floats | float:
+        if not own[layout.codes[i]]:
+            return np.nan
+        column = _as_numbers(table[own[layout.codes[i]][0]])
+        numbers = content.numbers(column.items)
+        if column.rows is None:
+            return numbers[rows]
+        counts = [np.bincount(r, minlength=column.height) for r in (column.rows, np.arange(column.height)[rows])]
+        if (differs := counts[0] != counts[1]).any():
+            problem = "its lists of codes and of scores differ in length. Give each code one score."
+            raise table.error(problem, int(differs.argmax()))
+        return numbers
+
+    scores: Floats = entries.by_column(beside)
+    if not may_lack and (lacking := np.isnan(scores)).any():
+        raise table.error(
+            f"a code has no number for its {table.shown(found[0])}. Give each one, or add "
+            f"--score-column {table.prefix}none.",
+            int(entries.row_numbers[lacking].min()),
+        )
     return scores
+
+
+def _order(entries: Entries, ids: Column) -> Floats:
+    """Each entry's rank within its encounter, from 1: by row, then by column, then in its list."""
+    order = np.lexsort((entries.row_numbers, ids.index[entries.rows]))
+    encounter = ids.index[entries.rows][order]
+    ranks = np.empty(len(order))
+    ranks[order] = np.arange(1, len(order) + 1) - np.searchsorted(encounter, encounter)
+    return ranks

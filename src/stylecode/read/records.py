@@ -1,269 +1,226 @@
-"""JSON, JSON Lines and Python objects as a table.
-
-A list becomes one cell, and a nested object becomes columns such as "codes.code".
-"""
+"""JSON and Python objects as a table: records, rows, columns, or a mapping of id to codes."""
 
 import json
-import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain
-from numbers import Number
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from stylecode.core import arrays
-from stylecode.core.arrays import Texts
-from stylecode.core.scale import number
-from stylecode.errors import InputError, quoted
-from stylecode.read import names
-from stylecode.read.table import HEAD_ROWS, Grid, Table
+from stylecode.errors import InputError
+from stylecode.read import content, names, nested
+from stylecode.read.names import Role
+from stylecode.read.nested import JsonNumber, Values, is_list
+from stylecode.read.table import HEAD_ROWS, Field, Grid, Table, as_text
 
-MAX_DEPTH = 32
-TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep, the limit. Keep only ids and codes."
+TOO_DEEP = (
+    f"values are nested more than {nested.MAX_DEPTH} deep, the limit. Keep only ids and codes."
+)
 _SPACE = re.compile(r"(?:[\s,]|```\w*)*")  # a language model may fence its JSON
+_WRAPPER = "data|results?|records|encounters|rows|items|outputs?|predictions?|codes|labels|gold"
+Locate = Callable[[int], str]
 
-Values = Sequence[Any]
 
-
-def is_json(name: str, start: bytes) -> bool:
+def is_json(name: str, start: bytes | bytearray) -> bool:
     """Whether text is meant as JSON. A CSV file can start with "[id]" or with a braced GUID."""
     if re.search(r"\.(json|jsonl|ndjson)(\.gz)?$", name.lower()):
         return bool(start.strip())
     return bool(re.match(rb'\s*(```\w*\s*)?(\{\s*["}]|\[\s*[\[{"\]])', start))
 
 
-def from_json(name: str, text: str) -> Table:
-    """One JSON document or many. Numbers stay as written: 250.00 is not 250."""
-    decode = json.JSONDecoder(parse_float=str, parse_int=str, object_pairs_hook=_object).raw_decode
-    documents, starts, at = [], [], 0
-    try:
-        while (space := _SPACE.match(text, at)) and space.end() < len(text):
-            starts.append(space.end())
-            document, at = decode(text, space.end())
-            documents.append(document)
-    except json.JSONDecodeError as error:
-        line = text.count("\n", 0, starts[-1]) + 1 if documents else error.lineno
-        raise InputError(
-            f"{name}, line {line}: not valid JSON ({error.msg.removesuffix(' at').lower()}). "
-            "If the line was cut short, write it again or remove it."
-        ) from None
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+def from_json(name: str, text: str) -> Table | Grid:
+    documents, lines = parse_json(name, text)
     if len(documents) == 1 and isinstance(documents[0], dict | list):
         return from_object(name, documents[0])
-    return _from_items(name, documents, lambda i: f"line {text.count(chr(10), 0, starts[i]) + 1}")
+    return _from_items(name, documents, lambda i: f"line {lines[i]}")
+
+
+def parse_json(name: str, text: str) -> tuple[list[Any], list[int]]:
+    """One JSON document or many, and the line that each starts on."""
+    decoder = json.JSONDecoder(parse_float=JsonNumber, parse_int=JsonNumber, object_pairs_hook=_object)
+    documents, lines, line, start, end = list[Any](), [], 1, 0, 0
+    try:
+        while (space := _SPACE.match(text, end)) and space.end() < len(text):
+            line, start = line + text.count("\n", start, space.end()), space.end()
+            document, end = decoder.raw_decode(text, start)
+            documents.append(document)
+            lines.append(line)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{name}, line {line if documents else error.lineno}: not valid JSON "
+            f"({error.msg.removesuffix(' at').lower()}). If the line was cut short, write it "
+            "again or remove it."
+        ) from None
+    except _RepeatedKey as error:
+        spelt = re.compile(re.escape(json.dumps(error.args[0], ensure_ascii=False)) + r"\s*:")
+        found = [match.start() for match in spelt.finditer(text, start)]
+        line += text.count("\n", start, found[1]) if len(found) == 2 else 0
+        raise InputError(f"{name}, line {line}: a key is given twice, with two values. Keep one.") from None
+    return documents, lines
+
+
+class _RepeatedKey(Exception):
+    """A JSON parser keeps the last of a repeated key, which would lose an encounter's codes."""
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A JSON parser keeps the last of a repeated key, which would lose an encounter's codes."""
     record = dict(pairs)
-    if len(record) < len(pairs):
-        for key, value in pairs:
-            if record[key] != value:
-                which = "a key" if " " in key else quoted(key)
-                raise InputError(f"{which} is given twice, with two values. Keep one.")
+    for key, value in pairs if len(record) < len(pairs) else ():
+        if record[key] != value:
+            raise _RepeatedKey(key)
     return record
 
 
-def from_object(name: str, data: Any) -> Table:
-    """A list of records, or a mapping: of id to codes, of name to column, or around records."""
+def from_object(name: str, data: Any) -> Table | Grid:
+    """A list of records or rows, or a mapping: of id to codes, of name to column, or a wrapper."""
     if not isinstance(data, Mapping):
         return _from_items(name, list(data), _record)
-    if {"columns", "data"} <= data.keys() and _is_list(data["data"]):  # pandas' "split"
-        rows = [data["columns"], *data["data"]]
-        if "index" in data and not any(names.id_rank(str(key)) is not None for key in rows[0]):
-            rows = [[key, *row] for key, row in zip(["id", *data["index"]], rows, strict=False)]
-        return _from_items(name, rows, _record)
+    # Ids are many, or have digits. A table's own keys are a few words.
+    worded = [k for k in data if isinstance(k, str) and not k[-1:].isdigit()] if len(data) < 1000 else []
+    if worded and (table := _from_pandas_json(name, data) or _from_named(name, data, worded)):
+        return table
+    return from_pairs(name, list(data.items()), _record)
+
+
+def _from_pandas_json(name: str, data: Mapping[Any, Any]) -> Table | Grid | None:
+    """What pandas writes with orient="split"."""
     if data.keys() == {"name", "index", "data"}:
-        return _from_pairs(name, list(zip(data["index"], data["data"], strict=False)), _record)
-    keys = [key for key in data if isinstance(key, str)] if len(data) < 1000 else []
-    if ids := [data[key] for key in keys if names.id_rank(key) is not None]:
-        if isinstance(ids[0], Mapping):  # pandas' "columns"
-            columns = {k: [v.get(row) for row in ids[0]] for k, v in data.items() if _is_map(v)}
-            return from_columns(name, columns.items(), _record)
-        if _is_list(ids[0]) and any(map(names.is_code, keys)):
-            columns = {k: list(v) for k, v in data.items() if _is_list(v)}
-            if len(set(map(len, columns.values()))) > 1:
-                raise InputError(f"{name}: its lists differ in length. Give one entry per id.")
-            return from_columns(name, columns.items(), _record)
-        if _is_record(data) and not _holds_records(data.values()):
-            return _from_items(name, [data], _record)
-    inner = _holds_records(data[key] for key in keys)
-    inner = inner or [data[key] for key in keys if names.is_wrapper(key) and _is_map(data[key])]
-    if len(inner) == 1 and not all(re.search(r"\d", key) for key in keys):
-        return from_object(name, inner[0])
-    return _from_pairs(name, list(data.items()), _record)
+        return from_pairs(name, list(zip(data["index"], data["data"], strict=False)), _record)
+    if not ({"columns", "data"} <= data.keys() and is_list(data["data"])):
+        return None
+    records = [dict(zip(data["columns"], row, strict=False)) for row in data["data"]]
+    if "index" in data and not _rank(records[0] if records else {}) < np.inf:
+        return from_pairs(name, list(zip(data["index"], records, strict=False)), _record)
+    return _from_items(name, records, _record)
+
+
+def _rank(record: object) -> float:
+    """The best `id_rank` among an object's keys."""
+    ranks = (names.id_rank(str(key)) for key in record) if isinstance(record, Mapping) else ()
+    return min((rank for rank in ranks if rank is not None), default=np.inf)
+
+
+def _from_named(name: str, data: Mapping[Any, Any], worded: list[str]) -> Table | Grid | None:
+    """A mapping whose keys are names and not ids: columns, one record, or a wrapper of records."""
+    ids = [data[key] for key in worded if names.id_rank(key) is not None]
+    coded = [key for key in data if names.role(str(key)) in (Role.CODES, Role.REPLY)]
+    if ids and coded and isinstance(ids[0], Mapping):  # pandas' orient="columns"
+        columns = {k: [v.get(row) for row in ids[0]] for k, v in data.items() if isinstance(v, Mapping)}
+        return _from_columns(name, columns)
+    if ids and coded and is_list(ids[0]):
+        return _from_columns(name, {k: list(v) for k, v in data.items() if is_list(v)})
+    inner = _wrapped(data, worded)
+    is_single = bool(ids) and not is_list(ids[0]) and not isinstance(ids[0], Mapping)
+    if inner is not None and not (is_single and (coded or _rank(data) < _rank(next(iter(inner))))):
+        return from_object(name, inner)
+    holds_objects = any(isinstance(i, Mapping) for v in data.values() if isinstance(v, list) for i in v[:1])
+    is_record = (is_single and (coded or holds_objects)) or "resourceType" in data
+    return _from_items(name, [data], _record) if is_record else None
+
+
+def _wrapped(data: Mapping[Any, Any], worded: list[str]) -> Any:
+    """The records, or the mapping, inside an object such as {"model": ..., "results": [...]}."""
+    lists = [key for key, value in data.items() if isinstance(value, list)]
+    found = [
+        value
+        for key in worded
+        if (isinstance(value := data[key], Mapping) and value and names.says(key, _WRAPPER))
+        or (
+            key in lists
+            and _rank(next(iter(value), None)) < np.inf
+            and (len(lists) == 1 or names.says(key, _WRAPPER))
+        )
+    ]
+    return found[0] if len(found) == 1 else None
 
 
 def _record(index: int) -> str:
     return f"record {index + 1}"
 
 
-def _is_map(value: object) -> bool:
-    return isinstance(value, Mapping)
+def _from_columns(name: str, columns: Mapping[Any, Values]) -> Table:
+    if len(sizes := set(map(len, columns.values()))) > 1:
+        raise InputError(f"{name}: its lists differ in length. Give one entry per id.")
+    named = ((str(key), values) for key, values in columns.items())
+    return nested.from_columns(name, named, sizes.pop(), _record)
 
 
-def _is_list(value: object) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
-
-
-def _is_record(value: object) -> bool:
-    return isinstance(value, Mapping) and any(names.id_rank(str(k)) is not None for k in value)
-
-
-def _holds_records(values: Iterable[Any]) -> list[Any]:
-    return [v for v in values if isinstance(v, list) and v and _is_record(v[0])]
-
-
-def _from_items(name: str, items: Values, locate: Callable[[int], str]) -> Table:
-    kinds = set(map(type, items))
-    if all(issubclass(kind, Mapping) for kind in kinds):
-        keys = dict.fromkeys(chain.from_iterable(items))
-        if len(keys) > 1 and all(len(item) == 1 for item in items):  # {id: codes} on each line
-            return _from_pairs(name, [pair for item in items for pair in item.items()], locate)
-        columns = ((key, [item.get(key) for item in items]) for key in keys)
-        return from_columns(name, columns, locate)
-    if kinds & {set, frozenset}:
-        raise InputError(f"{name}: its sets of codes have no ids. Give a mapping of id to codes.")
-    if any(issubclass(kind, Mapping) for kind in kinds):
-        odd = next(i for i, item in enumerate(items) if not _is_map(item))
+def _from_items(name: str, items: Values, locate: Locate) -> Table | Grid:
+    are_objects = [issubclass(kind, Mapping) for kind in set(map(type, items))]
+    if all(are_objects):
+        if all(len(item) == 1 for item in items) and len({key for i in items for key in i}) > 1:
+            return from_pairs(name, [pair for item in items for pair in item.items()], locate)
+        return nested.from_columns(name, nested.columns_of(items), len(items), locate)
+    if any(are_objects):
+        odd = next(i for i, item in enumerate(items) if not isinstance(item, Mapping))
         raise InputError(f"{name}, {locate(odd)}: not an object, as the others are. Remove it.")
-    return from_rows(name, [list(item) if _is_list(item) else [item] for item in items], locate)
+    rows = [list(item) if is_list(item) else [item] for item in items]
+    if all(map(is_list, items)) and _are_code_lists(name, items, rows):
+        return from_pairs(name, list(enumerate(rows)), locate)
+    is_pair = (len(row) == 2 and (is_list(row[1]) or isinstance(row[1], Mapping)) for row in rows)
+    if all(len(row) == 2 for row in rows[:1]) and next(is_pair) and {len(row) for row in rows} == {2}:
+        return from_pairs(name, [(key, value) for key, value in rows], locate)
+    return from_rows(name, rows)
 
 
-def _from_pairs(name: str, pairs: list[tuple[Any, Any]], locate: Callable[[int], str]) -> Table:
+def _are_code_lists(name: str, items: Values, rows: list[list[Any]]) -> bool:
+    """Whether lists hold codes alone, so that their order stands for their ids."""
+    if any(isinstance(item, set | frozenset) for item in items) or not all(rows):
+        return True
+    if any(is_list(row[0]) or isinstance(row[0], Mapping) for row in rows):
+        return True
+    if any(is_list(cell) or isinstance(cell, Mapping) for row in rows for cell in row[1:2]):
+        return False
+    firsts = sorted({as_text(row[0]) for row in rows})
+    others = {as_text(cell) for row in rows for cell in row[1:]}
+    if names.header_merit(list(map(as_text, rows[0]))) or not content.most(content.coded(arrays.texts(firsts))):
+        return content.most(np.array([first in others for first in firsts]))
+    if content.holds_codes(arrays.texts(firsts), others - {""}) or not others:
+        return True
+    if all(first.isdigit() and len(first) != 5 for first in firsts) and not any(o[:1].isdigit() for o in others):
+        return False
+    if len({len(row) for row in rows}) == 1:
+        raise InputError(
+            f"{name}: each of its lists may start with an id or with a code. Give a mapping of id "
+            "to codes."
+        )
+    return True
+
+
+def from_pairs(name: str, pairs: list[tuple[Any, Any]], locate: Locate) -> Table:
+    """Ids, each with its codes or with a record. Every key is an encounter."""
     ids = [key for key, _ in pairs]
     values = [list(value) if isinstance(value, Iterator) else value for _, value in pairs]
     if values and hasattr(values[0], "columns"):
         raise InputError(f"{name}: it maps ids to tables. Give one table, or lists of codes.")
-    keys = {str(key) for value in values[:HEAD_ROWS] if _is_map(value) for key in value}
-    if any(map(names.is_code, keys)) and all(v is None or _is_map(v) for v in values):
-        are_row_numbers = list(map(str, ids[:3])) == ["0", "1", "2"][: len(ids)]
-        outer = "key" if are_row_numbers else "encounter_id"  # a record's own "id" may be a reply's
-        records = [{outer: key, **(value or {})} for key, value in pairs]
-        return _from_items(name, records, locate)
-    return from_columns(name, [("id", ids), ("codes", values)], locate)
-
-
-def from_rows(name: str, rows: Sequence[Values], locate: Callable[[int], str]) -> Table:
-    """Rows that may start with titles or a header, as a sheet's do."""
-
-    def column(position: int) -> tuple[list[Texts], bool]:
-        return text_column([row[position] if position < len(row) else None for row in rows])
-
-    width = max(map(len, rows), default=0)
-    head = [[*map(_text, row), *[""] * (width - len(row))] for row in rows[:HEAD_ROWS]]
-    return Grid(name, head, column, locate, named=False)
-
-
-def from_columns(
-    name: str, columns: Iterable[tuple[Any, Values]], locate: Callable[[int], str]
-) -> Table:
-    flat = [leaf for key, values in columns for leaf in flatten(str(key), values)]
-    tops = [[key, *map(_text, values[:HEAD_ROWS])] for key, values in flat]
-    head = [list(row) for row in zip(*tops, strict=True)]
-    return Grid(name, head, lambda p: text_column(flat[p][1]), lambda row: locate(row - 1))
-
-
-def flatten(key: str, values: Values, depth: int = 0) -> Iterator[tuple[str, Values]]:
-    """Split a column of objects, or of lists of objects, into one column for each field."""
-    if depth > MAX_DEPTH:
-        raise RecursionError
-    kinds = set(map(type, values))
-    level: Values = values
-    for _ in range(depth, MAX_DEPTH + 1):
-        lists = {kind for kind in kinds if issubclass(kind, list | tuple)}
-        if not lists or any(issubclass(kind, Mapping) for kind in kinds):
-            break
-        nested = [value for value in level if type(value) in lists]
-        kinds = set(map(type, chain.from_iterable(nested)))
-        level = [] if kinds <= {str} else list(chain.from_iterable(nested))
-    else:
-        raise RecursionError
-    if not any(issubclass(kind, Mapping) for kind in kinds):
-        first = next((v[0] for v in values if isinstance(v, list | tuple) and v), None)
-        if _is_pair(first):  # [["E11.9", 0.9], ...] or [["E11.9", "Diabetes"], ...]
-            yield from _from_keys(
-                key, [dict(v) if v and all(map(_is_pair, v)) else v for v in values]
-            )
-        elif _is_span(first):  # [[10, 18, "E11.9"], ...], as annotation tools export
-            yield (
-                key,
-                [[s[2] if _is_span(s) else s for s in v] if _is_list(v) else v for v in values],
-            )
-        else:
-            yield key, values
-        return
-    objects = [item for value in level for item in (value if type(value) is list else [value])]
-    fields = list(map(str, dict.fromkeys(chain.from_iterable(filter(_is_map, objects)))))
-    if 2 * sum(map(names.looks_like_codes, fields[:20])) > len(fields[:20]):
-        yield from _from_keys(key, values)
-        return
-    bare = next(filter(names.is_code, fields), None)
-    if not fields or (bare is None and any(not _is_map(o) and _text(o) for o in objects)):
-        yield key, values  # a stray object among codes: its cell will name the row
-    elif len(fields) <= 1000:  # more are keyed by data, and hold no column of ids or codes
-        for field in fields:
-            picked = [_field(value, field, field == bare) for value in values]
-            yield from flatten(f"{key}.{field}", picked, depth + 1)
-
-
-def _is_pair(item: Any) -> bool:
-    if not isinstance(item, list | tuple) or len(item) != 2:
-        return False
-    return names.looks_like_codes(str(item[0])) and not names.looks_like_codes(str(item[1]))
-
-
-def _is_span(item: Any) -> bool:
-    return isinstance(item, list | tuple) and len(item) == 3 and f"{item[0]}{item[1]}".isdigit()
-
-
-def _from_keys(key: str, values: Values) -> Iterator[tuple[str, Values]]:
-    """Objects whose keys are codes. Their values are scores, if they are numbers."""
-    yield key, [list(value) if _is_map(value) else value for value in values]
-    details = [list(value.values()) if _is_map(value) else None for value in values]
-    first = next(filter(None, details), [""])[0]
-    if isinstance(first, Mapping):
-        yield from ((name, v) for name, v in flatten(key, details) if names.is_score(name))
-    elif isinstance(first, bool) or not math.isnan(number(first)):
-        yield f"{key}.score", details
-
-
-def _field(value: Any, field: str, takes_bare: bool) -> Any:
-    """A field of an object or of each in a list. A bare code among objects is their code field."""
-    if isinstance(value, Mapping):
-        return value.get(field)
-    if isinstance(value, list | tuple):
-        return [_field(item, field, takes_bare) for item in value]
-    return value if takes_bare else None
-
-
-def text_column(values: Values) -> tuple[list[Texts], bool]:
-    """A column as text, and whether any of it was stored as numbers."""
-    kinds = set(map(type, values))
-    if kinds <= {str}:
-        return [arrays.texts(values)], False
-    numeric = any(issubclass(kind, Number) for kind in kinds) and any(
-        isinstance(value, Number) and value == value for value in values
+    columns: list[tuple[str, Values]] = [("codes", values)]
+    are_records = any(isinstance(value, Mapping) for value in values) and all(
+        value is None or isinstance(value, Mapping) for value in values
     )
-    if kinds <= {list, tuple, set, frozenset}:
-        try:
-            return [arrays.texts(list(map(";".join, values)))], False
-        except TypeError:
-            numeric = any(isinstance(item, float) and item == item for v in values for item in v)
-    return [arrays.texts(list(map(_text, values)))], numeric
+    if are_records and not nested.has_codes_for_keys(values):
+        columns = list(nested.columns_of([value or {} for value in values])) or columns
+    has_own = any(key == "id" for key, _ in columns)
+    keys = "key" if has_own else "id", lambda: nested.plain_field(ids)
+    table = nested.from_columns(name, [keys, *columns], len(ids), locate)
+    are_row_numbers = all(str(key) == str(i) for i, key in enumerate(ids))  # pandas' orient="index"
+    table.key = None if are_row_numbers and _rank(dict(columns)) < np.inf else 0
+    return table
 
 
-def _text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    if value is None:
-        return ""
-    if isinstance(value, float):
-        whole = value.is_integer() and abs(value) < 1e15  # a longer number has lost digits
-        return "" if value != value else str(int(value)) if whole else f"{value:.15g}"
-    if isinstance(value, Mapping):
-        return json.dumps(dict(value), default=str, skipkeys=True) if value else ""
-    if isinstance(value, bytes):
-        return value.decode(errors="replace")
-    return ";".join(map(_text, value)) if isinstance(value, Iterable) else str(value)
+def from_rows(name: str, rows: Sequence[Values]) -> Grid:
+    """Rows of single values, of which the first may be a header."""
+
+    def read(start: int, width: int, at: Sequence[int], numbers: set[int]) -> list[Field]:
+        body = rows[start:]
+        return [
+            nested.plain_field(
+                [nested.flat_text(row[p:]) if len(row) > p else "" for row in body]
+                if p == width
+                else [row[p] if p < len(row) else None for row in body]
+            )
+            for p in at
+        ]
+
+    head = [list(map(nested.flat_text, row)) for row in rows[: HEAD_ROWS + 1]]
+    return Grid(name, head, read, lambda row: row + 1, "record", is_text=False)

@@ -1,127 +1,258 @@
-"""A table of text, which is what every container is read as."""
+"""The typed table that every container is read as. Its columns are loaded when first asked for."""
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from mmap import mmap
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
 
 from stylecode.core import arrays
-from stylecode.core.arrays import Ints, Texts
-from stylecode.core.column import Column, encoded
+from stylecode.core.arrays import Floats, Ints, Mask
+from stylecode.core.column import Column
 from stylecode.errors import InputError
+from stylecode.read import content, names
+from stylecode.read.names import Role
 
-Bytes = bytes | mmap
-HEAD_ROWS = 200
-MAX_CELL = 1_000_000  # characters; the whole of ICD-10-CM in one cell is 650,000
-TOO_LONG = f"a cell has more than {MAX_CELL:,} characters, the limit. Check the file's quotes."
-
-
-class ColumnBuilder:
-    """Collects a column chunk by chunk, never holding much of its text.
-
-    An id that fills many rows running is looked up once for the run.
-    """
-
-    def __init__(self) -> None:
-        self._values = arrays.texts([])
-        self._waiting: list[Texts] = []
-        self._count = 0
-        self._index: list[Ints] = [np.zeros(0, np.int32)]
-        self._lengths: list[Ints] = []
-        self._has_runs: bool | None = None
-
-    def add(self, chunk: Texts) -> None:
-        if self._has_runs is None:
-            sample = chunk[:1000]
-            self._has_runs = len(pc.run_end_encode(sample).values) < len(sample) * 0.6
-        if self._has_runs:
-            runs = pc.run_end_encode(chunk)
-            self._lengths.append(np.diff(arrays.ints(runs.run_ends), prepend=np.int32(0)))
-            chunk = runs.values
-        self._waiting.append(chunk)
-        self._count += len(chunk)
-        if not self._has_runs and self._count > max(1 << 18, 32 * len(self._values)):
-            self._encode()
-
-    def _encode(self) -> None:
-        """The values so far go first, so that they keep their numbers."""
-        known = len(self._values)
-        self._values, index = encoded([self._values, *self._waiting])
-        self._index += index[bool(known) :]
-        self._waiting, self._count = [], 0
-
-    def finish(self) -> Column:
-        self._encode()
-        index = np.concatenate(self._index)
-        self._index.clear()
-        if self._lengths:
-            index = np.repeat(index, np.concatenate(self._lengths))
-        values = self._values
-        return Column(values.fill_null(arrays.text("")) if values.null_count else values, index)
+BLOCK_WIDTH = 256  # columns of a matrix that are copied at a time
 
 
-def build(batches: Iterable[Sequence[Texts]], width: int) -> list[Column]:
-    builders = [ColumnBuilder() for _ in range(width)]
-    for batch in batches:
-        for builder, chunk in zip(builders, batch, strict=True):
-            builder.add(chunk)
-    return [builder.finish() for builder in builders]
+def as_text(value: Any) -> str:
+    """A single value as a cell would show it. A whole number has no ".0"."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float):
+        whole = value.is_integer() and abs(value) < 1e15  # a longer number has lost digits
+        return "" if value != value else str(int(value)) if whole else f"{value:.15g}"
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return "" if value is None else str(value)
 
 
-class Table(ABC):
-    """Rows of text, counted from 0, with any titles and header among them."""
+@dataclass(frozen=True)
+class Field:
+    """One column: an item for each row, or with `rows` a list of items for each."""
 
-    name: str
-    head: list[list[str]]  # the first rows
-    named = False  # the first row is known to be the header
+    items: Column | Floats
+    height: int
+    rows: Ints | None = None  # the row of each item, in ascending order
+    null: Mask | None = None  # the rows that hold a null, and not an empty list or text
+    numeric: bool = False  # some items were stored as numbers, and have lost any outer zeros
+    # Where lists of objects have become rows: the rows that this column says something of, and
+    # those among them that state it, and do not have it from the record around them.
+    covers: Mask | None = None
+    states: Mask | None = None
 
-    @abstractmethod
-    def read(self, positions: Sequence[int], start: int, width: int) -> list[Column]:
-        """The columns at `positions` from row `start` on, then any that lie past `width`."""
+    @classmethod
+    def of(cls, items: Column | Floats, numeric: bool = False) -> Field:
+        if isinstance(items, Column):
+            return cls(items, len(items.index), numeric=numeric)
+        return cls(items, len(items), numeric=True)
 
-    @abstractmethod
-    def place(self, row: int) -> str:
-        """Where a user finds the row: "line 7"."""
+    @cached_property
+    def text(self) -> Column:
+        if isinstance(self.items, Column):
+            return self.items
+        values, index = np.unique(self.items, return_inverse=True)
+        return Column.of(arrays.texts([as_text(float(str(v))) for v in values])).where(index)
 
-    def is_numeric(self, position: int) -> bool:
-        """Whether the column stores numbers, which have lost any outer zeros."""
-        return False
+    @cached_property
+    def filled(self) -> Mask:
+        """Which distinct texts say something, unlike "" or "N/A"."""
+        return ~content.empty(self.text.values)
 
-    def error(self, problem: str, row: int | None = None) -> InputError:
-        place = "" if row is None else f", {self.place(row)}"
-        return InputError(f"{self.name}{place}: {problem}")
+    def per_item(self, by_row: Any) -> Any:
+        return by_row if self.rows is None else by_row[self.rows]
+
+    def rows_with(self, chosen: Mask) -> Mask:
+        """The rows that hold one of the chosen distinct texts."""
+        if self.rows is None:
+            return chosen[self.text.index]
+        found = np.zeros(self.height, np.bool_)
+        found[self.rows[chosen[self.text.index]]] = True
+        return found
+
+    def where(self, keep: Mask) -> Field:
+        kept = self.per_item(keep)
+        items = self.items
+        items = items.where(kept).compact() if isinstance(items, Column) else items[kept]
+        rows = None if self.rows is None else (np.cumsum(keep) - 1)[self.rows[kept]]
+        masks = (None if m is None else m[keep] for m in (self.null, self.covers, self.states))
+        null, covers, states = masks
+        return Field(items, int(keep.sum()), rows, null, self.numeric, covers, states)
+
+    def as_cells(self) -> Column:
+        """One text for each row. A list's items are joined."""
+        if self.rows is None:
+            return self.text
+        cells: list[list[str]] = [[] for _ in range(self.height)]
+        for row, item in zip(self.rows.tolist(), self.text.expanded().to_pylist(), strict=True):
+            cells[row].append(item)
+        return Column.of(arrays.texts([";".join(cell) for cell in cells]))
 
 
 @dataclass
-class Grid(Table):
-    """A table whose container keeps its columns apart."""
+class Table:
+    """Columns by position. One without a name has the name "". Rows count from the first of data."""
 
     name: str
-    head: list[list[str]]
-    column: Callable[[int], tuple[Iterable[Texts], bool]]  # its chunks, and whether it is numeric
-    locate: Callable[[int], str]
-    named: bool = True
+    header: list[str]
+    read: Callable[[Sequence[int]], list[Field]]
+    locate: Callable[[int], str]  # where a user finds a row: "line 7"
+    # A container's own way to read columns of numbers as 2-D blocks, if it has a faster one.
+    blocks: Callable[[Sequence[int]], Iterator[Floats]] | None = None
+    key: int | None = None  # the column that holds a mapping's keys, which are the ids
+    record: Ints | None = None  # where lists of objects have become rows: the record of each row
+    is_text: bool = False  # a text file or a sheet, which alone may have titles and footers
+    titles: int = 0  # rows above the header
+    overflow: int | None = None  # the column that holds any cells past the header
+    is_sure: bool = True  # the header is no row of data, so messages may show it
+    prefix: str = ""  # what stands before a value in this input's options, such as "pred="
+    _fields: dict[int, Field] = field(default_factory=dict, init=False)
+    _kept: Mask | None = field(default=None, init=False)
 
-    def __post_init__(self) -> None:
-        self._numeric: dict[int, bool] = {}
+    def load(self, positions: Sequence[int]) -> None:
+        """Read these columns in one pass."""
+        if new := [p for p in dict.fromkeys(positions) if p not in self._fields]:
+            for position, column in zip(new, self.read(new), strict=True):
+                self._fields[position] = column if self._kept is None else column.where(self._kept)
 
-    def read(self, positions: Sequence[int], start: int, width: int) -> list[Column]:
-        columns = []
-        for position in positions:
-            chunks, self._numeric[position] = self.column(position)
-            (column,) = build(([chunk] for chunk in chunks), 1)
-            if start > self.named:
-                column = Column(column.values, column.index[start - self.named :]).compact()
-            columns.append(column)
-        return columns
+    def __getitem__(self, position: int) -> Field:
+        self.load([position])
+        return self._fields[position]
 
-    def place(self, row: int) -> str:
-        return self.locate(row)
+    def __setitem__(self, position: int, column: Field) -> None:
+        self._fields[position] = column
 
-    def is_numeric(self, position: int) -> bool:
-        return self._numeric[position]
+    @property
+    def height(self) -> int:
+        return self[next(iter(self._fields), 0)].height
+
+    def keep(self, rows: Mask) -> None:
+        """Leave out all other rows from now on."""
+        if rows.all():
+            return
+        self._fields = {position: column.where(rows) for position, column in self._fields.items()}
+        self.record = None if self.record is None else self.record[rows]
+        if self._kept is None:
+            self._kept = rows.copy()
+        else:
+            self._kept[np.flatnonzero(self._kept)] = rows
+
+    def numbers(self, positions: Sequence[int]) -> Iterator[Floats]:
+        """These columns as blocks, side by side. What is not a number is NaN."""
+        if self.blocks is not None:
+            for block in self.blocks(positions):
+                yield block if self._kept is None else block[self._kept]
+            return
+        self.load(positions)
+        for start in range(0, len(positions), BLOCK_WIDTH):
+            part = (self._fields.pop(p) for p in positions[start : start + BLOCK_WIDTH])
+            flat = (each.items if each.rows is None else each.as_cells() for each in part)
+            yield np.stack([content.numbers(items) for items in flat]).T
+
+    def stacked(self, positions: Sequence[int]) -> Column:
+        """The items of these columns, one column under another."""
+        return Column.stacked([self[position].text for position in positions])
+
+    def named(self, test: Callable[[str], bool]) -> list[int]:
+        return [position for position, name in enumerate(self.header) if name and test(name)]
+
+    def look_up(self, wanted: str) -> list[int]:
+        """The columns that a user's name, pattern, number or list of those stands for."""
+        plain = names.squashed(wanted)
+        if "*" in wanted and "," not in wanted and wanted not in self.header:
+            pattern = wanted.lower().replace("[", "[[]")
+            labels = (name or str(p + 1) for p, name in enumerate(self.header))
+            return [p for p, label in enumerate(labels) if fnmatchcase(label.lower(), pattern)]
+        found = self.named(lambda name: name == wanted)
+        if not found and plain and "*" not in wanted:
+            found = self.named(lambda name: names.squashed(name) == plain)
+        number = wanted.removeprefix("column ")
+        if not found and number.isdecimal() and 0 < int(number) <= len(self.header):
+            found = [int(number) - 1]
+        if not found and "," in wanted:
+            parts = [self.look_up(part.strip()) for part in wanted.split(",")]
+            found = [p for part in parts for p in part] if all(parts) else []
+        return found
+
+    def find(self, wanted: Sequence[str], option: str) -> list[int]:
+        """The columns for each of an option's values. All must be there."""
+        found: list[int] = []
+        for name in wanted:
+            if not (own := self.look_up(name)):
+                raise self.doubt(f"it has no column {name!r}", f"Give {option} a name or a number")
+            found += own
+        return list(dict.fromkeys(found))
+
+    def _is_shown(self, position: int) -> bool:
+        """Whether a column's name is surely a name, and not a patient's number or note text."""
+        name = self.header[position]
+        if self.is_sure:
+            return bool(names.words(name) or 0 < len(name) < 30) and not re.search(r"\d{6}", name)
+        is_known = names.role(name) in (Role.ID, Role.PATIENT, Role.CODES)
+        return is_known and len(name.split()) < 3 and not re.search(r"\d{3}", name)
+
+    def label(self, position: int) -> str:
+        return self.header[position] if self._is_shown(position) else f"column {position + 1}"
+
+    def shown(self, position: int) -> str:
+        """A column as a message names it."""
+        return repr(self.header[position]) if self._is_shown(position) else self.label(position)
+
+    def either(self, positions: Sequence[int]) -> str:
+        shown = list(map(self.shown, positions[:5]))
+        return " or ".join(shown if len(shown) < 5 else [*shown[:3], "others"])
+
+    def option(self, flag: str, positions: Sequence[int], value: str = "") -> str:
+        """An option for these columns of this input, as it can be typed."""
+
+        def typed(position: int) -> str:
+            name = self.header[position]
+            is_plain = self._is_shown(position) and not re.search("[',=:*\n]", name)
+            return name if is_plain and self.header.count(name) == 1 else str(position + 1)
+
+        whole = self.prefix + ",".join(map(typed, positions)) + value
+        is_bare = re.fullmatch(r"\w+=\w+(:[A-Z]+)?", whole)
+        return f"{flag} {whole}" if is_bare else f"{flag} '{whole}'"
+
+    def places(self, rows: Sequence[int] | Ints) -> list[str]:
+        at = rows if self._kept is None else np.flatnonzero(self._kept)[rows]
+        return [self.locate(int(row)) for row in at]
+
+    def error(self, problem: str, row: int | None = None) -> InputError:
+        place = "" if row is None else f", {self.places([row])[0]}"
+        return InputError(f"{self.name}{place}: {problem}")
+
+    def doubt(self, problem: str, way_out: str) -> InputError:
+        """An error that lists the columns."""
+        real = [p for p in range(len(self.header)) if p != self.overflow]
+        listed = ", ".join(self.shown(p).removeprefix("column ") for p in real[:40])
+        return self.error(f"{problem}. Its columns: {listed}{', ...' * (len(real) > 40)}. {way_out}.")
+
+    def unloaded(self) -> Table:
+        """The same rows, to be located, with none of their content held in memory."""
+        copy = replace(self, read=lambda _: [], blocks=None)
+        copy._kept = self._kept
+        return copy
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Rows that may start with titles and a header, or with neither: a text file or a sheet."""
+
+    name: str
+    head: list[list[str]]  # the first rows, in which the header is looked for
+    # From a row on: the columns at these positions, of which the second set may be read as numbers.
+    # Given the header's width as a position, it reads whatever lies past the header.
+    read: Callable[[int, int, Sequence[int], set[int]], list[Field]]
+    number: Callable[[int], int]  # a row's number as a user counts
+    unit: str  # "line", "row" or "record"
+    is_text: bool = True
+
+
+HEAD_ROWS = 50

@@ -1,0 +1,219 @@
+"""A column that was not read stops the run, if it could change the answer.
+
+Each check is of the whole column, and its message names an option that gets through.
+"""
+
+import numpy as np
+
+from stylecode.core.arrays import Ints, Mask
+from stylecode.core.codes import undotted
+from stylecode.core.column import Column
+from stylecode.errors import counted, some
+from stylecode.read import cells, columns, content, groups, ids, names
+from stylecode.read.entries import Entries
+from stylecode.read.layout import Layout
+from stylecode.read.names import Role
+from stylecode.read.table import Field
+
+_MAX_CODINGS = 100  # a column with more values than this tells rows apart, and not codings
+
+
+def check_codes(layout: Layout, entries: Entries) -> None:
+    """Another column holds codes, or a model's reply."""
+    table = layout.table
+    if layout.request.values("code_column"):
+        return
+    known = None
+    for position in layout.free(Role.CODES, Role.UNKNOWN, Role.REPLY):
+        values = table[position].text.values if isinstance(table[position].items, Column) else None
+        if values is None or not table[position].filled.any() or content.are_scores(values):
+            continue
+        known = known or entries.codes.values.to_pylist()
+        is_reply = layout.roles[position] is Role.REPLY or (
+            layout.roles[position] is Role.CODES and layout.says(position, names.PREDICTED)
+        )
+        hinted = is_reply or layout.says(position, names.MAY_BE_CODES)
+        holds_codes = content.holds_codes(values, known, hinted)
+        if (is_reply or holds_codes) and not _is_their_source(layout, entries, position, is_reply):
+            rivals = table.either([layout.codes[0], position])
+            ignore = table.option("--ignore-column", [position])
+            raise table.doubt(f"{rivals} could hold the codes", f"{columns.way_out(layout)}, or add {ignore}")
+
+
+def _is_their_source(layout: Layout, entries: Entries, position: int, is_reply: bool) -> bool:
+    """Whether the codes were taken from this column, so that it adds nothing to them.
+
+    They were if their name says so, or if it has them all, and in most rows no others. A copy of
+    gold beside a reply is neither.
+    """
+    column, first = layout.table[position], layout.codes[0]
+    if layout.says(first, names.PREDICTED):
+        is_text = not content.most(cells.start_with_code(content.filled(column.text.values)))
+        if is_reply or is_text:
+            return True
+    elif is_reply and layout.says(first, names.GOLD):
+        return False
+    spellings = [undotted(code).partition("-")[0] for code in entries.codes.values.to_pylist()]
+    has_numbers = any(code.isdigit() for code in spellings)
+    by_row: list[set[str]] = [set() for _ in range(column.height)]
+    for row, code in zip(entries.row_numbers.tolist(), entries.codes.index.tolist(), strict=True):
+        by_row[row].add(spellings[code])
+    texts = column.as_cells()
+    found = [content.codes_in(text, has_numbers) for text in texts.values.to_pylist()]
+    said = np.flatnonzero(column.rows_with(column.filled)).tolist()
+    pairs = [(by_row[row], found[texts.index[row]]) for row in said]
+    same = sum(own == theirs for own, theirs in pairs)
+    return all(own <= theirs for own, theirs in pairs) and (2 * same > len(pairs) if is_reply else same == len(pairs))
+
+
+def note_admitting(layout: Layout) -> None:
+    """Columns that are known not to be part of a coding, and that a user may expect to be read."""
+    found = [p for p in layout.free(Role.DETAIL) if layout.says(p, names.ADMITTING)]
+    if found and not layout.request.values("code_column"):
+        labels = list(map(layout.table.label, found))
+        layout.note("unread_columns", len(found), f"not read: {some(labels, len(labels))}.")
+
+
+def check_statuses(layout: Layout, units: Column, is_netted: bool) -> None:
+    """A yes/no or a status differs between the rows of one encounter."""
+    table = layout.table
+    for position in layout.free(Role.STATUS, Role.CHOICE, Role.UNKNOWN, Role.CODES, Role.VERSION):
+        column, is_named = table[position], layout.roles[position] in (Role.STATUS, Role.CHOICE)
+        if layout.says(position, names.FIRST) or (is_netted and layout.says(position, names.VOID)):
+            continue
+        if not is_named and not _holds_statuses(column):
+            continue
+        if (row := groups.first_change(column, units, blanks_count=True)) is not None:
+            way = f"choose the rows that count with {table.option('--where', [position], ':VALUE')}"
+            raise layout.stop(position, "differs between the rows of one encounter", row, way)
+
+
+def _holds_statuses(column: Field) -> bool:
+    if not isinstance(column.items, Column):
+        return bool(np.isin(column.items[~np.isnan(column.items)], (0, 1)).all())
+    values = column.items.values
+    return content.is_yes_or_no(values) or (len(values) < 30 and content.are(values, content.STATUS).any())
+
+
+def check_codings(layout: Layout, entries: Entries, units: Column, compared: Mask | None) -> None:
+    """A column divides the file into several codings. Only the `compared` entries can show it."""
+    table = layout.table
+    if len(units.values) == len(units.index):
+        return
+    for position in layout.free(Role.CODER, Role.RUN, Role.VERSION, Role.KEY, Role.UNKNOWN):
+        if (row := groups.first_change(table[position], units)) is None:
+            continue
+        if names_coders(layout, position) or _divides(table[position], entries, units, compared):
+            ways = [f"choose one with {table.option('--where', [position], ':VALUE')}"]
+            if layout.request.by_coder:
+                ways.append(f"compare them with {table.option('--coder-column', [position])}")
+            raise layout.stop(position, "gives one encounter a second coder, or run", row, *ways)
+
+
+def names_coders(layout: Layout, position: int) -> bool:
+    """By its name, or by values such as "gold" and "model"."""
+    if layout.roles[position] in (Role.CODER, Role.RUN) or layout.says(position, ".*version"):
+        return True
+    items = layout.table[position].items
+    is_few = isinstance(items, Column) and len(items.values) < _MAX_CODINGS
+    return is_few and bool(content.are(items.values, content.CODER).any())  # type: ignore[union-attr]
+
+
+def _divides(column: Field, entries: Entries, units: Column, compared: Mask | None) -> bool:
+    """Codings give many of the same codes, or each covers every encounter."""
+    if column.rows is not None or len(column.text.values) > _MAX_CODINGS:
+        return False
+    values, parts = column.text.values, groups.folded(column).index
+    if content.all_are(values, f"{content.DATE}|{content.PRINCIPAL}|{content.NOT_PRINCIPAL}") and not content.all_are(values, "[a-d]"):
+        return False
+    rows, codes = entries.row_numbers, entries.codes.index
+    rows, codes = (rows, codes) if compared is None else (rows[compared], codes[compared])
+    unit, part = units.index[rows], parts[rows]
+    coding, first = groups.pairs(unit, part)
+    codings = np.bincount(unit[first], minlength=len(units.values))  # how many each encounter has
+    code, code_first = groups.pairs(unit, codes)
+    givers = np.bincount(code[groups.pairs(code, part)[1]])  # how many codings have each code
+    among = codings[unit[code_first]]
+    if (givers == among).all():  # the same codes in each, as on the lines of a claim
+        return False
+    shares_codes = (givers[among > 1] > 1).mean() >= 0.2
+    kinds = len(np.unique(part))
+    is_complete = len(units.values) > 1 and len(first) >= 0.95 * kinds * len(units.values)
+    counts_rows = len(first) == len(coding) and content.all_are(values, r"\d+")
+    recurs = len(first) > kinds or kinds == 2
+    return bool((shares_codes and recurs) or (is_complete and not counts_rows))
+
+
+def check_ids(layout: Layout, found: Column, entries: Entries | None) -> None:
+    """One id covers several patients or visits, or is the number of a row."""
+    table = layout.table
+    patients = layout.free(Role.PATIENT)
+    numbered = [p for p in patients if names.id_rank(table.header[p]) == names.PATIENT_RANK]
+    rivals = dict.fromkeys(numbered or patients, "patients")
+    is_chosen = bool(layout.request.values("id_column"))
+    if ids.name_patients(layout) and not is_chosen and len(found.values) < len(found.index):
+        others = layout.free(Role.VISIT_DATE, Role.KEY, Role.UNKNOWN)
+        rivals |= dict.fromkeys((p for p in others if _may_name_visits(layout, p)), "visits")
+    for position, what in rivals.items():
+        if (row := groups.first_change(table[position], found)) is not None:
+            way = f"if it takes both to name an encounter, add {table.option('--id-column', [*layout.ids, position])}"
+            raise layout.stop(position, f"shows that one id covers several {what}", row, way)
+    if not is_chosen and entries and isinstance(entries.rows, slice) and _counts_rows(layout, found):
+        for position in layout.free(Role.ID, Role.PATIENT):
+            if len(table[position].text.values) < table.height:
+                rival = table.either([*layout.ids, position])
+                raise table.doubt(f"{rival} could be the id", ids.way_out(layout))
+
+
+def _may_name_visits(layout: Layout, position: int) -> bool:
+    if layout.roles[position] is not Role.UNKNOWN:
+        return True
+    values = layout.table[position].text.values
+    return content.all_are(values, rf"{content.DATE}|[a-z-]*[0-9]{{3}}[\w-]*")
+
+
+def _counts_rows(layout: Layout, found: Column) -> bool:
+    """Whether a plain "id" may be a database's own: each row has the next number."""
+    height = len(found.index)
+    if not layout.says(layout.ids[0], "id") or not 2 < len(found.values) == height or layout.table.key is not None:
+        return False
+    numbers = content.numbers(found)
+    return bool(numbers.min() in (0, 1) and numbers.max() - numbers.min() == height - 1)
+
+
+def check_retries(layout: Layout, entries: Entries, units: Column) -> None:
+    """Two different lists for one encounter may be a retry, unless a column says what else."""
+    table, first = layout.table, layout.codes[0]
+    if len(units.values) == len(units.index) or len(layout.codes) > 1:
+        return
+    is_nested = table[first].states is not None and not table[first].states[0]  # type: ignore[index]
+    if not (is_nested or entries.has_lists or table[first].rows is not None):
+        return
+    record = np.arange(table.height) if table.record is None else table.record
+    row = _second_list(record[entries.rows], entries, units)
+    if row is None:
+        return
+    is_whole = names.says(table.header[first].partition(".")[0], names.WHOLE_SET)
+    parts = [p for p in layout.roles if p not in layout.ids and layout.says(p, names.PART)]
+    if is_whole and not layout.request.values("code_column") and not any(groups.first_change(table[p], units) is not None for p in parts):
+        raise table.error(
+            "its encounter has a second list of codes, as after a retry. Keep one, or to join them, "
+            f"name the column with {table.option('--code-column', [first])}.",
+            row,
+        )
+    count = int((np.bincount(units.index[groups.pairs(units.index, record)[1]]) > 1).sum())
+    layout.note("merged_rows", count, f"the lists of {counted(count, 'repeated id')} were joined.")
+
+
+def _second_list(record: Ints, entries: Entries, units: Column) -> int | None:
+    """The first row whose codes are not those of its encounter's first record."""
+    unit = units.index[entries.rows]
+    code, _ = groups.pairs(unit, entries.codes.index)
+    once = groups.pairs(record, code)[1]
+    in_record = np.bincount(record[once])[record]
+    in_unit = np.bincount(unit[groups.pairs(unit, code)[1]])[unit]
+    differs = in_record != in_unit
+    if not differs.any():
+        return None
+    theirs = unit == unit[differs.argmax()]
+    return int(entries.row_numbers[theirs & (record > record[theirs].min())].min())
