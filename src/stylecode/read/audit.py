@@ -5,6 +5,7 @@ Auditors may have a file each, a sheet each, a verdict column each, or their nam
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -12,51 +13,15 @@ from stylecode.core import arrays
 from stylecode.core.arrays import Ints
 from stylecode.core.result import Input, Note
 from stylecode.core.settings import Settings, Source
-from stylecode.errors import InputError
+from stylecode.errors import InputError, some
 from stylecode.outputs import same_file
-from stylecode.read import columns, files, names
-from stylecode.read.header import Frame, find_header
-from stylecode.read.ids import read_ids
-from stylecode.read.request import Ballot, Sheets
+from stylecode.read import columns, content, entries, files, ids, names, rows
+from stylecode.read.layout import Layout
+from stylecode.read.names import Role
+from stylecode.read.request import Ballot, Request, Sheets
+from stylecode.read.table import Table
 
-
-_WHO = "auditor|reviewer|rater|annotator"
-_VERDICT = "verdict|defensible|decision|judge?ment|upheld|auditresult"
-_FINAL = "final|consensus|adjudicat(?:ed|or|ion)"
-# Under these, an entry is no verdict, or a yes means the opposite of one.
-_OTHER = (
-    "comment|note|reason|rationale|remark|feedback|date|time|name|initial|confiden|needs"
-    r"|reject|error|wrong|disagree|^no[tn]\b|in(?:valid|correct|defensible)|auditors"
-)
-
-
-def _is_auditor(name: str) -> bool:
-    return names.is_one_of(f"(?:{_WHO}|auditedby|reviewedby)(?:id|name|initials)?", name)
-
-
-def _is_verdict(name: str) -> bool:
-    is_named = names.is_one_of(f".*(?:{_VERDICT}).*|(?:{_WHO}).+|audit|{_FINAL}", name)
-    is_other = re.search(_OTHER, re.sub(r"\(.*|\w+/.*", "", name.lower()))
-    return is_named and not _is_auditor(name) and not is_other
-
-
-def _verdict_columns(frame: Frame) -> list[int]:
-    """Beside "Verdict 1", "Auditor 1" holds a name. Beside a final verdict, it holds a vote."""
-    found = frame.named(_is_verdict)
-    plain = [p for p in found if re.search(f"{_VERDICT}|{_FINAL}", names.squashed(frame.header[p]))]
-    return found if all(_is_final(frame.header[p]) for p in plain) else plain
-
-
-def _is_final(name: str) -> bool:
-    return bool(re.search(_FINAL, name.lower()))
-
-
-def _merit(row: Sequence[str]) -> int:
-    return names.header_merit(row) + any(_is_verdict(cell) for cell in row if len(cell) < 40)
-
-
-def _person(name: str) -> str:
-    return " ".join(name.split()).title()
+_OWN_ONLY = ("id_column", "code_column", "coder_column", "header", "sheet")
 
 
 def read_sheets(sources: Sequence[Source], settings: Settings) -> Sheets:
@@ -65,57 +30,122 @@ def read_sheets(sources: Sequence[Source], settings: Settings) -> Sheets:
     inputs: list[Input] = []
     notes: list[Note] = []
     for i, source in enumerate(sources, 1):
-        role = "audit" if len(sources) == 1 else f"audit {i}"
         if files.is_path(source) and any(same_file(source, other) for other in sources[: i - 1]):
             raise InputError(f"{source}: it is given twice. Give each auditor's sheet once.")
-        frames = [find_header(t, _merit) for t in files.open_tables(source, role).values()]
-        judged = [f for f in frames if f.named(_is_verdict) and f.named(names.is_code)]
+        request = Request(source, "audit", 0, "audit=", _for_audits(settings))
+        found = files.open_sheets(
+            source, "audit" if len(sources) == 1 else f"audit {i}", request.value("sheet")
+        )
+        tables = [
+            files.as_table(g, _merit, request.value("header"), "audit=") for g in found.values()
+        ]
+        judged = [
+            table for table in tables if _merit(table.header) > 1 and table.named(_is_verdict)
+        ]
         if not judged:
-            raise frames[0].doubt("it has no verdicts on codes", "Name them 'code' and 'verdict'")
-        for frame in judged:
-            ballots += _ballots(frame, settings, inputs, notes)
+            raise tables[0].doubt("it has no verdicts on codes", "Name them 'code' and 'verdict'")
+        for table in judged:
+            layout = Layout(table, request)
+            own, encounters = _read(layout, settings.by_input("id_column").get("", []))
+            ballots += own
+            inputs.append(layout.described("audit", encounters))
+            notes += layout.notes
     return Sheets(ballots, tuple(inputs), tuple(notes))
 
 
-def _ballots(
-    frame: Frame, settings: Settings, inputs: list[Input], notes: list[Note]
-) -> Iterator[Ballot]:
-    id_at = columns.id_columns(frame, settings.by_input("id_column").get("audit", ()))
-    verdict_at = _verdict_columns(frame)
-    own = frame.named(lambda name: names.is_one_of("code", name))
-    code_at = (own or columns.code_columns(frame, [*id_at, *verdict_at]))[0]
-    auditor_at = frame.named(_is_auditor)[:1]
-    comment_at = frame.named(lambda name: names.is_one_of("comments?", name))[:1]
-    wanted = [code_at, *verdict_at, *auditor_at, *comment_at]
-    read = frame.read_exactly([*id_at, *wanted])
-    at = dict(zip(wanted, read[len(id_at) :], strict=True))
-    ids, keep, id_notes = read_ids(frame, id_at, read[: len(id_at)], [at[code_at]])
-    notes += id_notes
-    rows = np.arange(len(ids.index)) if keep is None else np.flatnonzero(keep)
-    at = {position: column.where(rows).compact() for position, column in at.items()}
-    labels = ", ".join(map(frame.label, id_at)), (frame.label(code_at),)
-    inputs.append(Input("audit", frame.table.name, *labels, len(ids.values)))
-    codes, listed = frame.split(at[code_at], rows).of(at[code_at])
-    entries = np.arange(len(rows))[listed]
+def _for_audits(settings: Settings) -> Settings:
+    """A worksheet has its own layout, whatever the options say of all codings."""
+    own = {name: settings.by_input(name).get("audit") for name in _OWN_ONLY}
+    return Settings(where=settings.where, ignore_column=settings.ignore_column, **own)  # type: ignore[arg-type]
+
+
+def _is_verdict(name: str) -> bool:
+    is_other = names.says(re.sub(r"\(.*|\w+/.*", "", name), names.NO_VERDICT)
+    return (
+        names.has_role(name, Role.VERDICT)
+        and not is_other
+        and not names.has_role(name, Role.AUDITOR)
+    )
+
+
+def _merit(row: Sequence[str]) -> int:
+    return names.header_merit(row) + any(_is_verdict(cell) for cell in row if len(cell) < 60)
+
+
+def _read(layout: Layout, shared_id: Sequence[str]) -> tuple[list[Ballot], int]:
+    """A sheet's ballots, and its number of encounters. `shared_id` is the codings' id columns."""
+    table, request = layout.table, layout.request
+    rows.select(layout)
+    is_shared = "encounter_id" not in table.header and all(map(table.look_up, shared_id))
+    ids.choose(layout, request.values("id_column") or (shared_id if is_shared else ()))
+    verdict_at = layout.claim(_verdict_columns(layout))
+    own = [p for p in layout.roles if layout.says(p, "code")]  # and not the "correct code"
+    if own and not request.values("code_column"):
+        layout.codes = layout.claim(own[:1])
+    else:
+        columns.choose(layout)
+    encounters = rows.encounters(layout, layout.codes)
+    found = entries.read(layout)
+    named = table.find(request.values("coder_column"), "--coder-column")
+    auditor_at, comment_at = named or _claim(layout, Role.AUDITOR), _claim(layout, Role.COMMENT)
+    _note_unread(layout)
 
     def ballot(auditor: str, position: int, theirs: Ints) -> Ballot:
-        own = entries[theirs]
-        name = frame.label(position) if len(verdict_at) > 1 else ""
+        at = found.row_numbers[theirs]
+        name = table.label(position) if len(verdict_at) > 1 else ""
         return Ballot(
-            f"{auditor or frame.table.name} {name}".strip(),
-            _is_final(frame.header[position]),
-            ids.where(own),
-            codes.where(theirs),
-            at[position].where(own),
-            at[comment_at[0]].where(own) if comment_at else None,
-            lambda problem, entry: frame.error(problem, int(rows[own[entry]])),
+            f"{auditor or table.name} {name}".strip(),
+            names.has_role(table.header[position], Role.FINAL),
+            encounters.where(at),
+            found.codes.where(theirs),
+            table[position].as_cells().where(at),
+            table[comment_at[0]].as_cells().where(at) if comment_at else None,
+            partial(_error, table, at),
         )
 
-    for position in verdict_at:
-        if not auditor_at:
-            yield ballot("", position, np.arange(len(entries)))
-            continue
-        typed = at[auditor_at[0]]
-        who = typed.recoded(arrays.texts([_person(v) for v in typed.values.to_pylist()]))
-        for i, auditor in enumerate(who.values.to_pylist()):
-            yield ballot(auditor, position, np.flatnonzero(who.index[entries] == i))
+    auditors = list(_auditors(table, auditor_at, found.row_numbers))
+    return [ballot(who, p, theirs) for p in verdict_at for who, theirs in auditors], len(
+        encounters.values
+    )
+
+
+def _error(table: Table, at: Ints, problem: str, entry: int) -> InputError:
+    return table.error(problem, int(at[entry]))
+
+
+def _claim(layout: Layout, role: Role) -> list[int]:
+    free = (p for p in layout.roles if p not in layout.used)
+    return layout.claim([p for p in free if names.has_role(layout.table.header[p], role)][:1])
+
+
+def _verdict_columns(layout: Layout) -> list[int]:
+    """Beside "Verdict 1", "Auditor 1" holds a name. Beside a final verdict, it holds a vote."""
+    header = layout.table.header
+    found = [p for p in layout.roles if _is_verdict(header[p])]
+    if not found:
+        raise layout.table.doubt("it has no verdicts on codes", "Name them 'code' and 'verdict'")
+    plain = [p for p in found if layout.says(p, names.SAYS_VERDICT)]
+    return found if all(names.has_role(header[p], Role.FINAL) for p in plain) else plain
+
+
+def _auditors(table: Table, at: Sequence[int], entry_rows: Ints) -> Iterator[tuple[str, Ints]]:
+    """Each auditor's name, and their entries."""
+    if not at:
+        yield "", np.arange(len(entry_rows))
+        return
+    typed = table[at[0]].as_cells()
+    who = typed.recoded(
+        arrays.texts([" ".join(v.split()).title() for v in typed.values.to_pylist()])
+    )
+    for i, auditor in enumerate(who.values.to_pylist()):
+        yield auditor, np.flatnonzero(who.index[entry_rows] == i)
+
+
+def _note_unread(layout: Layout) -> None:
+    table = layout.table
+    free = layout.free(Role.UNKNOWN, Role.STATUS, Role.CHOICE, Role.CODES)
+    unread = [table.label(p) for p in free if content.is_yes_or_no(table[p].text.values)]
+    told = (
+        f"not read: {some(unread, len(unread))}. If it holds verdicts, put 'verdict' in its name."
+    )
+    layout.note("unread_columns", len(unread), told)

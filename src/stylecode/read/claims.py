@@ -27,10 +27,18 @@ def companions(layout: Layout, found: Sequence[int], owners: Sequence[int]) -> d
     for position in found:
         by_number.setdefault(names.first_number(layout.table.header[position]), []).append(position)
     numbers = (slot.number for slot in columns.slots(layout, owners))
-    return {p: by_number.get(n) or by_number.get(None, []) for p, n in zip(owners, numbers, strict=True)}
+    return {
+        p: by_number.get(n) or by_number.get(None, []) for p, n in zip(owners, numbers, strict=True)
+    }
 
 
-def _at_entries(layout: Layout, entries: Entries, own: dict[int, list[int]], read: Callable[[Column], Any], absent: float) -> Any:
+def _at_entries(
+    layout: Layout,
+    entries: Entries,
+    own: dict[int, list[int]],
+    read: Callable[[Column], Any],
+    absent: float,
+) -> Any:
     """For each entry, what `read` makes of the first companion of its column."""
 
     def value(i: int, rows: Ints | slice) -> Any:
@@ -42,11 +50,20 @@ def _at_entries(layout: Layout, entries: Entries, own: dict[int, list[int]], rea
 
 def systems(layout: Layout, entries: Entries) -> Ints | None:
     """Each entry's system, by its column's name or else by a version column."""
-    table, slots = layout.table, columns.slots(layout, layout.codes)
-    versions = layout.claim([p for p in layout.free(Role.VERSION, Role.RUN, Role.UNKNOWN) if _is_version(layout, p)])
-    is_numbered = any(slot.number == 1 and layout.says(p, r"icd 1\b.*") for p, slot in zip(layout.codes, slots, strict=True))
+    slots = columns.slots(layout, layout.codes)
+    versions = layout.claim(
+        [p for p in layout.free(Role.VERSION, Role.RUN, Role.UNKNOWN) if _is_version(layout, p)]
+    )
+    is_numbered = any(
+        slot.number == 1 and layout.says(p, r"icd 1\b.*")
+        for p, slot in zip(layout.codes, slots, strict=True)
+    )
     by_name = [
-        System.OTHER if slot.kind else System.ICD9 if layout.says(p, names.ICD9) and not is_numbered else System.UNKNOWN
+        System.OTHER
+        if slot.kind
+        else System.ICD9
+        if layout.says(p, names.ICD9) and not is_numbered
+        else System.UNKNOWN
         for p, slot in zip(layout.codes, slots, strict=True)
     ]
     if not versions and not any(by_name):
@@ -55,15 +72,23 @@ def systems(layout: Layout, entries: Entries) -> Ints | None:
     def by_value(column: Column) -> Ints:
         return np.fromiter(map(content.system, column.values.to_pylist()), np.int8)[column.index]
 
-    diagnoses = [p for p, system in zip(layout.codes, by_name, strict=True) if system is not System.OTHER]
+    diagnoses = [
+        p for p, system in zip(layout.codes, by_name, strict=True) if system is not System.OTHER
+    ]
     own = companions(layout, versions, diagnoses)
-    own = {p: [v for v in found or versions[:1] if shares_rows(layout, v, p)] for p, found in own.items()}
+    own = {
+        p: [v for v in found or versions[:1] if shares_rows(layout, v, p)]
+        for p, found in own.items()
+    }
     stated: Ints = _at_entries(layout, entries, own, by_value, 0).astype(np.int8)
     stated = np.where(stated == 0, np.repeat(np.array(by_name, np.int8), entries.sizes), stated)
     if diagnoses and len(diagnoses) < len(by_name):
         # Beside a column of procedures, a diagnosis's first character tells its system.
         values = entries.codes.values
-        by_shape = content.matching(values, "^[A-DF-UW-Z][0-9]") * System.ICD10 + content.matching(values, "^[0-9]{3}") * System.ICD9
+        by_shape = (
+            content.matching(values, "^[A-DF-UW-Z][0-9]") * System.ICD10
+            + content.matching(values, "^[0-9]{3}") * System.ICD9
+        )
         stated = np.where(stated == 0, by_shape.astype(np.int8)[entries.codes.index], stated)
     return stated
 
@@ -75,18 +100,24 @@ def shares_rows(layout: Layout, position: int, code: int) -> bool:
 
 
 def _is_version(layout: Layout, position: int) -> bool:
-    if layout.says(position, ".*prompt") or not isinstance(layout.table[position].items, Column) and layout.roles[position] is not Role.VERSION:
+    is_named = layout.roles[position] is Role.VERSION
+    if not is_named and (layout.says(position, names.PROMPT) or layout.table[position].numeric):
         return False
     values = layout.table[position].text.values
-    is_named = layout.roles[position] is Role.VERSION and layout.says(position, f"version|{names.SAYS_CODES}")
-    return content.names_systems(values) or (is_named and content.all_are(values, r"(?:0?9|1?0)(?:\.0)?"))
+    is_named = is_named and layout.says(position, f"version|{names.SAYS_CODES}")
+    return content.names_systems(values) or (
+        is_named and content.all_are(values, r"(?:0?9|1?0)(?:\.0)?")
+    )
 
 
 def are_procedures(entries: Entries, stated: Ints | None) -> Mask:
     """By the stated system, or else by shape. 25000 is a procedure unless the file has ICD-9."""
     values = entries.codes.values
     has_icd9 = content.matching(values, r"^[0-9]{3}[0-9]?$").any()
-    has_dots = content.have_dotted_code(values).any() or not content.matching(values, "^[A-Z][0-9]{3}$").any()
+    has_dots = (
+        content.have_dotted_code(values).any()
+        or not content.matching(values, "^[A-Z][0-9]{3}$").any()
+    )
     shapes = [PCS, ICD9_PROCEDURE, *([] if has_icd9 else [CPT]), *([HCPCS] if has_dots else [])]
     by_shape = content.matching(values, f"^(?:{'|'.join(shapes)})(?:-..)*$")[entries.codes.index]
     return by_shape if stated is None else np.where(stated == 0, by_shape, stated == System.OTHER)
@@ -107,7 +138,12 @@ def with_modifiers(layout: Layout, entries: Entries) -> Column:
     own = companions(layout, found, owners)
     for position in found:
         if sum(position in each for each in own.values()) != 1:
-            raise layout.stop(position, "could belong to several columns of codes", None, "number it as its code's column is")
+            raise layout.stop(
+                position,
+                "could belong to several columns of codes",
+                None,
+                "number it as its code's column is",
+            )
     layout.claim(found)
     codes, typed = entries.codes, Column.stacked([table[p].as_cells() for p in found]).values
     said = [*typed.to_pylist(), ""]
@@ -123,10 +159,16 @@ def with_modifiers(layout: Layout, entries: Entries) -> Column:
     return codes
 
 
-def units(layout: Layout, entries: Entries, codes: Column, ids: Column, stated: Ints | None) -> tuple[Floats | None, Mask | None]:
+def units(
+    layout: Layout, entries: Entries, codes: Column, ids: Column, stated: Ints | None
+) -> tuple[Floats | None, Mask | None]:
     """Each procedure's units, and the entries that a negative quantity has taken back."""
     table = layout.table
-    found = [p for p in layout.free(Role.UNITS) if not np.isnan(content.numbers(table[p].as_cells())).all()]
+    found = [
+        p
+        for p in layout.free(Role.UNITS)
+        if not np.isnan(content.numbers(table[p].as_cells())).all()
+    ]
     if not found:
         return None, None
     own = companions(layout, found, _procedure_columns(layout) or layout.codes)
@@ -140,6 +182,8 @@ def units(layout: Layout, entries: Entries, codes: Column, ids: Column, stated: 
         net = np.bincount(line, np.nan_to_num(counts, nan=1))
         voided = ((net <= 0) & (np.bincount(line, counts < 0) > 0))[line]
         count = int(voided[first].sum())
-        layout.note("voided_codes", count, f"{counted(count, 'code')} taken back by a negative quantity.")
+        layout.note(
+            "voided_codes", count, f"{counted(count, 'code')} taken back by a negative quantity."
+        )
     is_procedure = are_procedures(entries, stated)
     return np.where(is_procedure, counts, np.nan) if is_procedure.any() else None, voided

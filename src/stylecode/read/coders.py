@@ -31,8 +31,12 @@ def choose(layout: Layout, ids: Column) -> int | None:
         return None
     if not found:
         free = layout.free(Role.CODER, Role.RUN, Role.UNKNOWN)
-        free = [p for p in free if not layout.says(p, ".*prompt") and doubts.names_coders(layout, p)]
-        free.sort(key=lambda p: (not layout.says(p, names.PERSON), layout.roles[p] is not Role.CODER))
+        free = [
+            p for p in free if not layout.says(p, names.PROMPT) and doubts.names_coders(layout, p)
+        ]
+        free.sort(
+            key=lambda p: (not layout.says(p, names.PERSON), layout.roles[p] is not Role.CODER)
+        )
         found = [p for p in free if groups.first_change(table[p], ids) is not None]
         found = found or [p for p in free if layout.roles[p] is Role.CODER]
     return layout.claim(found[:1])[0] if found else None
@@ -50,7 +54,9 @@ def by_rows(layout: Layout, coders: Column, entries: Entries, ids: Column) -> li
     table = layout.table
     blank = content.matching(coders.values, "^$")
     if (nameless := blank[coders.index][entries.rows]).any():
-        raise table.error("the row has no coder. Add one.", int(entries.row_numbers[nameless].min()))
+        raise table.error(
+            "the row has no coder. Add one.", int(entries.row_numbers[nameless].min())
+        )
     null = np.ones(table.height, np.bool_)
     for column in (table[position] for position in layout.codes):
         is_list = column.rows is not None or column.states is not None
@@ -68,19 +74,23 @@ def by_rows(layout: Layout, coders: Column, entries: Entries, ids: Column) -> li
     return [coder for coder in found if len(coder.seen)]
 
 
-def by_columns(layout: Layout, codings: list[list[int]], entries: Entries, ids: Column) -> list[Coder]:
+def by_columns(
+    layout: Layout, codings: list[list[int]], entries: Entries, ids: Column
+) -> list[Coder]:
     """A coder who left all their cells of an encounter blank, or null, did not see it."""
     table, found = layout.table, []
     for own in codings:
         said = np.zeros(table.height, np.bool_)
         for column in (table[position] for position in own):
             is_blank = content.are(column.text.values, content.NOT_SEEN)
-            is_list = column.null is not None and (column.rows is not None or column.states is not None)
+            is_list = column.null is not None and (
+                column.rows is not None or column.states is not None
+            )
             said |= ~column.null if is_list else column.rows_with(~is_blank)  # type: ignore[operator]
         name = table.label(own[0]) if len(own) == 1 else columns.slots(layout, own)[0].owner
         theirs = np.repeat([position in own for position in layout.codes], entries.sizes)
         found.append(Coder(name, theirs, np.unique(ids.index[said]), own))
     count = sum(len(ids.values) - len(coder.seen) for coder in found)
-    told = f"{counted(count, 'blank')} read as an encounter that the coder did not see. For no codes, write 'none'."
-    layout.note("not_seen", count, told)
+    told = f"{counted(count, 'blank')} read as an encounter that the coder did not see."
+    layout.note("not_seen", count, f"{told} For no codes, write 'none'.")
     return found

@@ -47,11 +47,13 @@ def read_all(requests: Sequence[Request]) -> list[list[Coding]]:
     is_light = all(map(_is_light, requests))
     found = list(map(_read, requests)) if is_light else arrays.in_parallel(_read, requests)
     matched = set().union(*(own for _, own in found))
-    for setting in OPTIONAL:
+    for setting in OPTIONAL if requests else ():
         for value in requests[0].settings.by_input(setting).get("", ()):
             if (setting, value) not in matched:
                 name = value.partition(":")[0] if setting == "where" else value
-                raise InputError(f"{flag(setting)}: no input has a column {name!r}. Check the name.")
+                raise InputError(
+                    f"{flag(setting)}: no input has a column {name!r}. Check the name."
+                )
     return [codings for codings, _ in found]
 
 
@@ -96,7 +98,9 @@ def _from_lists(layout: Layout) -> list[Coding]:
     if who is not None:
         return _of_each(layout, coding, ~dropped, coders.by_rows(layout, who, found, encounters))
     if len(by_owner) > 1:
-        return _of_each(layout, coding, ~dropped, coders.by_columns(layout, by_owner, found, encounters))
+        return _of_each(
+            layout, coding, ~dropped, coders.by_columns(layout, by_owner, found, encounters)
+        )
     return [_where(coding, ~dropped) if dropped.any() else coding]
 
 
@@ -107,7 +111,12 @@ def _from_matrix(layout: Layout, at: list[int]) -> list[Coding]:
     if isinstance(found, matrices.Matrix):
         codes, no_entries = found.codes, slice(0)
         blocks = [_in_order(block, encounters) for block in found.blocks]
-        coding = Coding(described, encounters.where(no_entries), Column(codes.expanded(), codes.index[no_entries]), matrix=blocks)
+        coding = Coding(
+            described,
+            encounters.where(no_entries),
+            Column(codes.expanded(), codes.index[no_entries]),
+            matrix=blocks,
+        )
         return [_about_encounters(layout, coding, encounters, len(at))]
     coder_at = coders.choose(layout, encounters)
     who = None if coder_at is None else coders.named(layout, coder_at)
@@ -133,13 +142,17 @@ def _units(encounters: Column, who: Column | None) -> Column:
     return Column(arrays.take(encounters.values, encounters.index[first]), number)
 
 
-def _with_companions(layout: Layout, found: Entries, encounters: Column, units: Column) -> tuple[Coding, Mask]:
+def _with_companions(
+    layout: Layout, found: Entries, encounters: Column, units: Column
+) -> tuple[Coding, Mask]:
     """The entries with all that stands beside them, and which of them do not count."""
     stated = claims.systems(layout, found)
     codes = claims.with_modifiers(layout, found)
     counts, voided = claims.units(layout, found, codes, units, stated)
     scores = ranking.read(layout, found, units)
-    position = None if scores.score is not None else principal.positions(layout, found, units, stated)
+    position = (
+        None if scores.score is not None else principal.positions(layout, found, units, stated)
+    )
     dropped = np.zeros(len(codes.index), np.bool_)
     for mask in (voided, scores.unassigned, entries.fillers(layout, codes)):
         dropped |= False if mask is None else mask
@@ -173,7 +186,9 @@ def _side_by_side(layout: Layout, found: Entries) -> str:
     )
 
 
-def _check(layout: Layout, found: Entries, encounters: Column, units: Column, coding: Coding) -> None:
+def _check(
+    layout: Layout, found: Entries, encounters: Column, units: Column, coding: Coding
+) -> None:
     # Diagnoses stand again on each line of a claim, so only its procedures tell codings apart.
     is_procedure = None if coding.stated is None else coding.stated == System.OTHER
     compared = is_procedure if is_procedure is not None and is_procedure.any() else None
@@ -229,10 +244,14 @@ def _where(coding: Coding, keep: Mask) -> Coding:
         for name in ("stated", "score", "position", "units")
         if (values := getattr(coding, name)) is not None
     }
-    return replace(coding, ids=coding.ids.where(keep), codes=coding.codes.where(keep).compact(), **beside)
+    return replace(
+        coding, ids=coding.ids.where(keep), codes=coding.codes.where(keep).compact(), **beside
+    )
 
 
-def _of_each(layout: Layout, whole: Coding, counts: Mask, found: list[coders.Coder]) -> list[Coding]:
+def _of_each(
+    layout: Layout, whole: Coding, counts: Mask, found: list[coders.Coder]
+) -> list[Coding]:
     """Each coder's part, on the encounters that they saw."""
 
     def part(coder: coders.Coder) -> Coding:

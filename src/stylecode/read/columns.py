@@ -37,7 +37,8 @@ def slots(layout: Layout, positions: Sequence[int]) -> list[Slot]:
 
 
 def way_out(layout: Layout) -> str:
-    return f"Choose with --code-column {layout.table.prefix}NAME, which takes several names or a pattern"
+    option = f"--code-column {layout.table.prefix}NAME"
+    return f"Choose with {option}, which takes several names or a pattern"
 
 
 def _chosen(layout: Layout, wanted: Sequence[str]) -> list[int]:
@@ -66,7 +67,9 @@ def _by_name(layout: Layout) -> list[int]:
         return [] if has_rival else labels or named
     taken = set(slots(layout, coded))
     rest = sorted(set(named) - set(coded))
-    unfilled = (p for p, s in zip(rest, slots(layout, rest), strict=True) if _belongs(layout, p, s, taken))
+    unfilled = (
+        p for p, s in zip(rest, slots(layout, rest), strict=True) if _belongs(layout, p, s, taken)
+    )
     return sorted([*coded, *unfilled])
 
 
@@ -86,7 +89,9 @@ def _coded(layout: Layout, groups: list[list[int]]) -> list[int]:
     sure = [p for group in coded if layout.says(group[0], names.SAYS_CODES) for p in group]
     if sure and (unsure := [group for group in coded if group[0] not in sure]):
         known = [word.upper() for word in _first_words(layout.table.stacked(sure).values)]
-        alike = (g for g in unsure if content.holds_codes(layout.table.stacked(g).values, known, True))
+        alike = (
+            g for g in unsure if content.holds_codes(layout.table.stacked(g).values, known, True)
+        )
         return sure + [position for group in alike for position in group]
     return [position for group in coded for position in group]
 
@@ -116,11 +121,17 @@ def _by_content(layout: Layout) -> list[int]:
     free = [p for p in free if table.header[p] or (p != table.overflow and table[p].filled.any())]
     replies, coders = layout.free(Role.REPLY), layout.free(Role.CODER)
     coded = [p for p in free if content.holds_codes(table[p].text.values)]
-    lists = [p for p in coded if content.most(cells.start_with_code(content.filled(table[p].text.values)))]
+    lists = [
+        p
+        for p in coded
+        if content.most(cells.start_with_code(content.filled(table[p].text.values)))
+    ]
     if found := lists or coded or replies or (coders if len(coders) > 1 else []):
         return found
     unknown = [p for p in free if layout.roles[p] is Role.UNKNOWN]
-    numbers = [p for p in unknown if content.most(content.coded(content.filled(table[p].text.values)))]
+    numbers = [
+        p for p in unknown if content.most(content.coded(content.filled(table[p].text.values)))
+    ]
     for found in (numbers, [p for p in unknown if layout.says(p, names.MAY_BE_CODES)]):
         if len(found) == 1:
             return found
@@ -134,15 +145,22 @@ def _by_position(layout: Layout) -> list[int]:
     said = {p: content.filled(table[p].text.values) for p in after}
     coded = [p for p in after if content.most(content.coded(said[p]))]
     full = [p for p in after if table[p].filled.all()]
-    lettered = [p for p in coded if cells.hold_code(said[p]).any()]
-    # A full column of numbers beside lettered codes may be a second id, a charge or an offset.
-    is_doubtful = lettered and any(p in full and p not in lettered for p in coded)
+    # A full column of whole numbers beside ICD-10 may be a second id, a charge or an offset.
+    numbers = [p for p in coded if not content.matching(said[p], "[A-Za-z.]").any()]
+    lettered = [p for p in coded if p not in numbers and cells.hold_code(said[p]).any()]
+    is_doubtful = set(numbers) & set(full) and any(
+        p in full or content.matching(said[p], "(?i)^[^EV0-9]").any() for p in lettered
+    )
     if len(after) == 1 or not any(map(len, said.values())):
         return after
     if not coded or is_doubtful:
         raise table.doubt("no column clearly holds the codes", way_out(layout))
     is_wide = len(coded) > 1  # so a slot that is seldom filled may hold nothing but a wrong answer
-    return [p for p in after if p in coded or not len(said[p]) or (is_wide and p > coded[0] and p not in full)]
+    return [
+        p
+        for p in after
+        if p in coded or not len(said[p]) or (is_wide and p > coded[0] and p not in full)
+    ]
 
 
 def _by_owner(layout: Layout, found: list[int]) -> list[list[int]]:
@@ -175,11 +193,15 @@ def _one_coding(layout: Layout, found: list[int]) -> list[int]:
 
 def _has_lists(layout: Layout, position: int) -> bool:
     column = layout.table[position]
-    return column.rows is not None or content.most(content.matching(content.filled(column.text.values), r"[0-9]\W?[;,|] ?\W?[A-Za-z]?[0-9]"))
+    return column.rows is not None or content.most(
+        content.matching(content.filled(column.text.values), r"[0-9]\W?[;,|] ?\W?[A-Za-z]?[0-9]")
+    )
 
 
 def _two_could_serve(layout: Layout, rivals: Sequence[int]) -> InputError:
-    return layout.table.doubt(f"{layout.table.either(rivals)} could hold the codes", way_out(layout))
+    return layout.table.doubt(
+        f"{layout.table.either(rivals)} could hold the codes", way_out(layout)
+    )
 
 
 def _run_on(layout: Layout, found: list[int]) -> list[int]:
@@ -191,7 +213,9 @@ def _run_on(layout: Layout, found: list[int]) -> list[int]:
             break
         said = content.filled(table[position].text.values)
         is_past_the_end = position == table.overflow
-        if (is_named and not is_past_the_end) or (len(said) and not content.coded(said).all() and any(table.header)):
+        if (is_named and not is_past_the_end) or (
+            len(said) and not content.coded(said).all() and any(table.header)
+        ):
             break
         if len(said) and not is_past_the_end and not any(table.header):
             break

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from functools import cache
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
@@ -31,7 +32,8 @@ PRINCIPAL = "p|pdx|(?:principal|principle|primary|main)(?:[ _]d\\w+)?"
 NOT_PRINCIPAL = "[soa]|sdx|(?:secondary|other|additional|admit\\w*)(?:[ _]d\\w+)?"
 CODER = (
     r"(?:.*[^a-z])?(?:coder|annotator|rater|gold|truth|reference|human|team|vendor|model|llm|ai"
-    r"|pred(?:icted|iction)?|gpt|claude|llama|gemini|(?:run|seed|prompt|v)[ _-]?[0-9]+)(?:[^a-z].*)?"
+    r"|pred(?:icted|iction)?|gpt|claude|llama|gemini|(?:run|seed|prompt|v)[ _-]?[0-9]+)"
+    r"(?:[^a-z].*)?"
 )
 NOT_SEEN = r"|n/?a|nan|null|\."
 DATE = r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}(?:[ T].*)?"
@@ -91,7 +93,7 @@ def numbers(items: Column | Floats) -> Floats:
     if not isinstance(items, Column):
         return items
     try:
-        return np.from_dlpack(items.values.cast(pa.float64()))[items.index]
+        return floats(items.values)[items.index]
     except pa.ArrowInvalid:
         pass
     plain = pc.replace_substring(pc.utf8_trim(items.values, " \t\u00a0%'"), ",", ".")
@@ -100,7 +102,7 @@ def numbers(items: Column | Floats) -> Floats:
     valid = pc.ascii_trim_whitespace(arrays.take(plain, np.flatnonzero(is_number)))
     found[is_number] = np.from_dlpack(valid.cast(pa.float64()))
     found[matching(items.values, "%")] /= 100
-    found[are(plain, _YES)  & ~is_number], found[are(plain, _NO)] = 1, 0
+    found[are(plain, _YES) & ~is_number], found[are(plain, _NO)] = 1, 0
     return found[items.index]
 
 
@@ -124,7 +126,9 @@ def names_systems(values: Texts) -> bool:
 def coded(values: Texts) -> Mask:
     """Which values start with a code, which may be a bare number, or have a lettered one inside."""
     starts = matching(values, rf"(?i)^\W*{ANY_CODE}\.?(?:$|[^\w.-]|-[A-Z]{{3}})")
-    return starts if starts.all() else starts | cells.start_with_code(values) | cells.hold_code(values)
+    return (
+        starts if starts.all() else starts | cells.start_with_code(values) | cells.hold_code(values)
+    )
 
 
 def starts_with_code(cell: str) -> bool:
@@ -193,8 +197,7 @@ def floats(array: pa.Array) -> Floats:
         array = array.cast(pa.float64(), safe=False)
     if array.null_count:
         array = array.fill_null(arrays.text("nan").cast(array.type))
-    found: Floats = np.from_dlpack(array)
-    return found
+    return cast(Floats, np.from_dlpack(array))
 
 
 def shape(cell: str) -> str:

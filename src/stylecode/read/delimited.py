@@ -14,7 +14,7 @@ import pyarrow.csv
 
 from stylecode.core import arrays
 from stylecode.core.arrays import Floats, Ints
-from stylecode.core.column import ColumnBuilder
+from stylecode.core.column import Column, ColumnBuilder
 from stylecode.errors import InputError
 from stylecode.read import content, names
 from stylecode.read.cells import MAX_CELL, TOO_LONG
@@ -50,10 +50,17 @@ class _Text:
         is_regular = start < len(self.head) and len(self.head[start][1]) <= width
         for typed in (numbers, set())[: 1 + bool(numbers)] if self._is_tidy and is_regular else ():
             try:
-                return _fields(self._regular_batches(start, at, typed), at, typed)
+                return self._read_regular(start, at, typed)
             except pa.ArrowInvalid:  # a ragged row, or text among the numbers
                 continue
         return _fields(self._ragged_batches(start, width, at), at, set())
+
+    def _read_regular(self, start: int, at: Sequence[int], numbers: set[int]) -> list[Field]:
+        there = [position for position in at if position < len(self.head[start][1])] or [0]
+        read = _fields(self._regular_batches(start, there, numbers), there, numbers)
+        blank = Column(arrays.texts([""]), np.broadcast_to(np.int32(0), read[0].height))
+        found = dict(zip(there, read, strict=True))
+        return [found.get(position) or Field.of(blank) for position in at]
 
     def _regular_batches(
         self, start: int, at: Sequence[int], numbers: set[int]
@@ -68,11 +75,12 @@ class _Text:
                 block_size=max(MAX_CELL // 2, 4096 * len(at)),
                 use_threads=False,
             ),
-            pyarrow.csv.ParseOptions(self._delimiter, newlines_in_values=self._breaks_in_cells),
+            pyarrow.csv.ParseOptions(
+                delimiter=self._delimiter, newlines_in_values=self._breaks_in_cells
+            ),
             pyarrow.csv.ConvertOptions(
                 column_types={str(p): pa.float64() if p in numbers else pa.string() for p in at},
                 include_columns=list(map(str, at)),
-                include_missing_columns=True,
                 check_utf8=False,
             ),
         )
@@ -126,7 +134,7 @@ class _Text:
         return max(present, key=merit) if len(present) > 1 else present[0]
 
     def _check_quotes(self) -> bool:
-        """Refuse quotes that take later rows for one cell. Say whether Arrow can read the others."""
+        """Refuse quotes that take later rows for one cell. Say whether Arrow can read them."""
         mark = re.escape(self._delimiter)
         end = rf"{mark}\r\n"
         inside, on_one_line = '(?:[^"]|"")*', r'(?:[^"\r\n]|"")*'
@@ -150,7 +158,9 @@ class _Text:
     def _matches(self, pattern: str) -> bool:
         bounds = pa.py_buffer(np.array([0, len(self._data)], np.int64))
         buffers = [None, bounds, pa.py_buffer(self._data)]
-        return bool(arrays.matching(pa.Array.from_buffers(pa.large_binary(), 1, buffers), pattern)[0])
+        return bool(
+            arrays.matching(pa.Array.from_buffers(pa.large_binary(), 1, buffers), pattern)[0]
+        )
 
     def _refuse_open_quote(self, good_cells: str) -> None:
         good = re.match(good_cells.encode(), self._data)
@@ -176,10 +186,14 @@ def _is_row_like(cells: list[str], host: list[str], position: int) -> bool:
     """Whether a line inside the host row's cell has a code, and starts as the host does."""
     if len(cells) < max(2, position):
         return False
-    codes = [bool(content.codes_in(c)) and not re.search(r"\s\w{3}|^\s*$", c.strip()) for c in cells]
+    codes = [
+        bool(content.codes_in(c)) and not re.search(r"\s\w{3}|^\s*$", c.strip()) for c in cells
+    ]
     if content.starts_with_lettered_code(host[0]) and content.starts_with_lettered_code(cells[0]):
         return position > 0
-    starts_alike = content.shape(cells[0]) == content.shape(host[0]) if position else len(cells) >= len(host)
+    starts_alike = (
+        content.shape(cells[0]) == content.shape(host[0]) if position else len(cells) >= len(host)
+    )
     return starts_alike and any(codes[1:])
 
 

@@ -37,7 +37,9 @@ def check_codes(layout: Layout, entries: Entries) -> None:
         if (is_reply or holds_codes) and not _is_their_source(layout, entries, position, is_reply):
             rivals = table.either([layout.codes[0], position])
             ignore = table.option("--ignore-column", [position])
-            raise table.doubt(f"{rivals} could hold the codes", f"{columns.way_out(layout)}, or add {ignore}")
+            raise table.doubt(
+                f"{rivals} could hold the codes", f"{columns.way_out(layout)}, or add {ignore}"
+            )
 
 
 def _is_their_source(layout: Layout, entries: Entries, position: int, is_reply: bool) -> bool:
@@ -63,7 +65,9 @@ def _is_their_source(layout: Layout, entries: Entries, position: int, is_reply: 
     said = np.flatnonzero(column.rows_with(column.filled)).tolist()
     pairs = [(by_row[row], found[texts.index[row]]) for row in said]
     same = sum(own == theirs for own, theirs in pairs)
-    return all(own <= theirs for own, theirs in pairs) and (2 * same > len(pairs) if is_reply else same == len(pairs))
+    return all(own <= theirs for own, theirs in pairs) and (
+        2 * same > len(pairs) if is_reply else same == len(pairs)
+    )
 
 
 def note_admitting(layout: Layout) -> None:
@@ -92,7 +96,9 @@ def _holds_statuses(column: Field) -> bool:
     if not isinstance(column.items, Column):
         return bool(np.isin(column.items[~np.isnan(column.items)], (0, 1)).all())
     values = column.items.values
-    return content.is_yes_or_no(values) or (len(values) < 30 and content.are(values, content.STATUS).any())
+    return content.is_yes_or_no(values) or (
+        len(values) < 30 and bool(content.are(values, content.STATUS).any())
+    )
 
 
 def check_codings(layout: Layout, entries: Entries, units: Column, compared: Mask | None) -> None:
@@ -124,7 +130,9 @@ def _divides(column: Field, entries: Entries, units: Column, compared: Mask | No
     if column.rows is not None or len(column.text.values) > _MAX_CODINGS:
         return False
     values, parts = column.text.values, groups.folded(column).index
-    if content.all_are(values, f"{content.DATE}|{content.PRINCIPAL}|{content.NOT_PRINCIPAL}") and not content.all_are(values, "[a-d]"):
+    if content.all_are(
+        values, f"{content.DATE}|{content.PRINCIPAL}|{content.NOT_PRINCIPAL}"
+    ) and not content.all_are(values, "[a-d]"):
         return False
     rows, codes = entries.row_numbers, entries.codes.index
     rows, codes = (rows, codes) if compared is None else (rows[compared], codes[compared])
@@ -156,9 +164,15 @@ def check_ids(layout: Layout, found: Column, entries: Entries | None) -> None:
         rivals |= dict.fromkeys((p for p in others if _may_name_visits(layout, p)), "visits")
     for position, what in rivals.items():
         if (row := groups.first_change(table[position], found)) is not None:
-            way = f"if it takes both to name an encounter, add {table.option('--id-column', [*layout.ids, position])}"
+            both = table.option("--id-column", [*layout.ids, position])
+            way = f"if it takes both to name an encounter, add {both}"
             raise layout.stop(position, f"shows that one id covers several {what}", row, way)
-    if not is_chosen and entries and isinstance(entries.rows, slice) and _counts_rows(layout, found):
+    if (
+        not is_chosen
+        and entries
+        and isinstance(entries.rows, slice)
+        and _counts_rows(layout, found)
+    ):
         for position in layout.free(Role.ID, Role.PATIENT):
             if len(table[position].text.values) < table.height:
                 rival = table.either([*layout.ids, position])
@@ -175,7 +189,11 @@ def _may_name_visits(layout: Layout, position: int) -> bool:
 def _counts_rows(layout: Layout, found: Column) -> bool:
     """Whether a plain "id" may be a database's own: each row has the next number."""
     height = len(found.index)
-    if not layout.says(layout.ids[0], "id") or not 2 < len(found.values) == height or layout.table.key is not None:
+    if (
+        not layout.says(layout.ids[0], "id")
+        or not 2 < len(found.values) == height
+        or layout.table.key is not None
+    ):
         return False
     numbers = content.numbers(found)
     return bool(numbers.min() in (0, 1) and numbers.max() - numbers.min() == height - 1)
@@ -195,10 +213,14 @@ def check_retries(layout: Layout, entries: Entries, units: Column) -> None:
         return
     is_whole = names.says(table.header[first].partition(".")[0], names.WHOLE_SET)
     parts = [p for p in layout.roles if p not in layout.ids and layout.says(p, names.PART)]
-    if is_whole and not layout.request.values("code_column") and not any(groups.first_change(table[p], units) is not None for p in parts):
+    if (
+        is_whole
+        and not layout.request.values("code_column")
+        and not any(groups.first_change(table[p], units) is not None for p in parts)
+    ):
         raise table.error(
-            "its encounter has a second list of codes, as after a retry. Keep one, or to join them, "
-            f"name the column with {table.option('--code-column', [first])}.",
+            "its encounter has a second list of codes, as after a retry. Keep one, or to join "
+            f"them, name the column with {table.option('--code-column', [first])}.",
             row,
         )
     count = int((np.bincount(units.index[groups.pairs(units.index, record)[1]]) > 1).sum())

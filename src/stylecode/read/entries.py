@@ -30,7 +30,7 @@ class Entries:
 
     @cached_property
     def starts_a_cell(self) -> Mask:
-        first = np.diff(self.row_numbers, prepend=-1) != 0
+        first: Mask = np.diff(self.row_numbers, prepend=-1) != 0
         starts = np.cumsum(self.sizes)
         first[starts[starts < len(first)]] = True
         return first
@@ -69,7 +69,9 @@ def read(layout: Layout) -> Entries:
     layout.note("descriptions", lists.described, "descriptions beside codes were set aside.")
     if lists.without_codes.any():
         count = int(lists.without_codes[items.index].sum())
-        layout.note("replies_without_codes", count, f"--extract found no code in {counted(count, 'cell')}.")
+        layout.note(
+            "replies_without_codes", count, f"--extract found no code in {counted(count, 'cell')}."
+        )
     codes, at = lists.of(items)
     ends = np.cumsum([len(column.text.index) for column in columns])
     ends = ends if isinstance(at, slice) else np.searchsorted(at, ends.astype(at.dtype))
@@ -105,7 +107,9 @@ def _are_zeros_and_ones(values: Texts) -> bool:
     flags = r"(?i)^\W*(?:(?:[01](?:\.0?)?|true|false)(?:\W+|$))*$"
     if not content.matching(values[:1], flags).all():  # spares most files a pass
         return False
-    return bool(content.matching(values, flags).all() and content.matching(values, "(?i)1|true").any())
+    return bool(
+        content.matching(values, flags).all() and content.matching(values, "(?i)1|true").any()
+    )
 
 
 def fillers(layout: Layout, codes: Column) -> Mask | None:
@@ -118,5 +122,7 @@ def fillers(layout: Layout, codes: Column) -> Mask | None:
     count = int(found.sum())
     layout.note("fillers", count, f"{counted(count, 'filler')} such as 0 or -9 read as no code.")
     count = int((odd & ~is_filler)[codes.index].sum())
-    layout.note("odd_codes", count, f"{counted(count, 'code')} of no usual shape, compared as written.")
+    layout.note(
+        "odd_codes", count, f"{counted(count, 'code')} of no usual shape, compared as written."
+    )
     return found

@@ -54,20 +54,32 @@ def open_table(
     prefix: str = "",
 ) -> Table:
     """The one table in a source. `prefix` is what stands before a value in this input's options."""
+    return as_table(one_sheet(source, role, merit, sheet, prefix), merit, header_row, prefix)
+
+
+def one_sheet(
+    source: Source,
+    role: str,
+    merit: Merit = names.header_merit,
+    sheet: str | None = None,
+    prefix: str = "",
+) -> Table | Grid:
+    """The chosen sheet, or else the only one that has codes or a header."""
     found = open_sheets(source, role, sheet)
     listed = ", ".join(map(quoted, found))
     if len(found) > 1:
         found = {
             title: grid
             for title, grid in found.items()
-            if isinstance(grid, Grid) and any(header.holds_code(r) or merit(r) > 1 for r in grid.head)
+            if isinstance(grid, Grid)
+            and any(header.holds_code(r) or merit(r) > 1 for r in grid.head)
         }
     if len(found) != 1:
         raise InputError(
             f"{name_of(source, role)}: it has several sheets: {listed}. "
             f"Choose one with --sheet {prefix}NAME."
         )
-    return as_table(*found.values(), merit, header_row, prefix)
+    return next(iter(found.values()))
 
 
 def as_table(found: Table | Grid, merit: Merit, header_row: str | None, prefix: str) -> Table:
@@ -78,7 +90,7 @@ def as_table(found: Table | Grid, merit: Merit, header_row: str | None, prefix: 
 
 
 def open_sheets(source: Source, role: str, sheet: str | None = None) -> dict[str, Table | Grid]:
-    """Each sheet that has data, or the one chosen, by name. Any other container has one, named ""."""
+    """Each sheet that has data, or the chosen one, by name. Other containers have one, ""."""
     name = name_of(source, role)
     try:
         found = {title: each for title, each in _open(name, source).items() if _has_data(each)}
@@ -90,7 +102,9 @@ def open_sheets(source: Source, role: str, sheet: str | None = None) -> dict[str
         raise InputError(f"{name}: it is empty. Give it one row for each encounter or code.")
     if sheet is None or "" in found:
         return found
-    chosen = {t: each for t, each in found.items() if t.strip().casefold() == sheet.strip().casefold()}
+    chosen = {
+        t: each for t, each in found.items() if t.strip().casefold() == sheet.strip().casefold()
+    }
     if not chosen:
         listed = ", ".join(map(quoted, found))
         raise InputError(f"{name}: no sheet {sheet!r} with data. Its sheets: {listed}.")
@@ -141,7 +155,9 @@ def _from_bytes(name: str, data: Bytes) -> Mapping[str, Table | Grid]:
 
 def _from_folder(name: str) -> Table:
     """One JSON file for each encounter. Its name is the id, unless the files say otherwise."""
-    paths = sorted(p for p in Path(name).iterdir() if re.search(r"(?i)^[^.].*\.json(\.gz)?$", p.name))
+    paths = sorted(
+        p for p in Path(name).iterdir() if re.search(r"(?i)^[^.].*\.json(\.gz)?$", p.name)
+    )
     if not paths:
         raise InputError(f"{name}: it is a directory without .json files. Give a file.")
     pairs = []
@@ -166,7 +182,11 @@ def load(source: Source) -> Bytes:
         else:
             with Path(source).open("rb") as file:
                 is_large = os.fstat(file.fileno()).st_size > _LARGE
-                data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if is_large else file.read()
+                data = (
+                    mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+                    if is_large
+                    else file.read()
+                )
     except OSError as error:
         raise InputError(f"{name}: cannot be read: {str(error.strerror).lower()}.") from None
     except (AttributeError, ValueError):  # sys.stdin is None, or a path holds a null
@@ -182,7 +202,9 @@ def _unzipped(name: str, packed: Bytes) -> Bytes:
         while len(data) <= limit and (part := stream.read(_LARGE)):
             data += part
     except OSError:
-        raise InputError(f"{name}: cannot be read: the gzip data is damaged or cut short.") from None
+        raise InputError(
+            f"{name}: cannot be read: the gzip data is damaged or cut short."
+        ) from None
     if len(data) > limit:
         raise InputError(
             f"{name}: it unpacks to over {_MAX_RATIO} times its size, the limit. Unpack it first."

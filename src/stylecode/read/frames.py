@@ -96,7 +96,7 @@ def from_flat_json_lines(name: str, data: Bytes) -> Table | None:
 
     @cache
     def lines() -> list[int]:
-        return [i for i, line in enumerate(data[:].splitlines(), 1) if line.strip()]
+        return [i for i, line in enumerate(bytes(data).splitlines(), 1) if line.strip()]
 
     def locate(row: int) -> str:
         return f"line {lines()[min(row, len(lines()) - 1)]}"
@@ -182,7 +182,9 @@ def _plain_field(chunks: Iterable[pa.Array], kind: pa.DataType) -> Field:
         return Field.of(np.concatenate([np.zeros(0, "f"), *map(content.floats, chunks)]))
     builder, nulls = ColumnBuilder(), [np.zeros(0, np.bool_)]
     for chunk in chunks:
-        nulls.append(arrays.mask(chunk.is_null()) if chunk.null_count else np.zeros(len(chunk), "?"))
+        nulls.append(
+            arrays.mask(chunk.is_null()) if chunk.null_count else np.zeros(len(chunk), "?")
+        )
         builder.add(_as_texts(chunk))
     is_numeric = pa.types.is_integer(kind) or pa.types.is_decimal(kind)
     return replace(Field.of(builder.finish(), is_numeric), null=np.concatenate(nulls))
@@ -194,7 +196,9 @@ def _as_texts(chunk: pa.Array) -> pa.Array:
     if not isinstance(chunk.type, pa.BaseExtensionType):
         with suppress(pa.ArrowException):
             return chunk.cast(pa.string())
-    return arrays.texts([v.hex() if isinstance(v, bytes) else as_text(v) for v in chunk.to_pylist()])
+    return arrays.texts(
+        [v.hex() if isinstance(v, bytes) else as_text(v) for v in chunk.to_pylist()]
+    )
 
 
 def from_pandas(name: str, frame: Any) -> Table:
@@ -207,7 +211,9 @@ def from_pandas(name: str, frame: Any) -> Table:
 
     def column(dtype: Any, series: Callable[[], Any]) -> Values | Reader:
         is_nested = hasattr(dtype, "pyarrow_dtype") and not _is_flat(dtype.pyarrow_dtype)
-        return _objects(series()) if is_nested or dtype == np.dtype("O") else lambda: _typed(series())
+        return (
+            _objects(series()) if is_nested or dtype == np.dtype("O") else lambda: _typed(series())
+        )
 
     columns = [
         (str(key), column(dtype, partial(frame.iloc.__getitem__, (slice(None), position))))
@@ -221,7 +227,9 @@ def from_pandas(name: str, frame: Any) -> Table:
     def blocks(positions: Sequence[int]) -> Iterator[Floats]:
         for start in range(0, len(positions), BLOCK_WIDTH):
             part = frame.iloc[:, list(positions[start : start + BLOCK_WIDTH])]
-            if all(isinstance(dtype, np.dtype) and dtype.kind in "fiub" for dtype in set(part.dtypes)):
+            if all(
+                isinstance(dtype, np.dtype) and dtype.kind in "fiub" for dtype in set(part.dtypes)
+            ):
                 values = part.to_numpy()
                 yield values if values.dtype.kind == "f" else values.astype(np.float32)
             else:

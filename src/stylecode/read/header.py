@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
+from stylecode.core import arrays
 from stylecode.errors import InputError
 from stylecode.read import cells, content, names
 from stylecode.read.names import Role
@@ -15,6 +16,11 @@ _MAX_RAGGED = 100  # of rows without a header, the cells past this many are read
 def with_header(grid: Grid, merit: Merit, stated: str | None = None, prefix: str = "") -> Table:
     """`stated` is what the user gave for --header."""
     at, is_sure = _found(grid, merit, prefix) if stated is None else (_stated(grid, stated), True)
+    return at_row(grid, at, is_sure, prefix)
+
+
+def at_row(grid: Grid, at: int | None, is_sure: bool = False, prefix: str = "") -> Table:
+    """The table whose header is this row, or which has none."""
     if at is None:
         widths = set(map(len, grid.head))
         header = [""] * (min(max(widths), _MAX_RAGGED) if len(widths) > 1 else max(widths))
@@ -65,13 +71,12 @@ def _found(grid: Grid, merit: Merit, prefix: str) -> tuple[int | None, bool]:
     """The header's row, if there is one, and whether it is surely no row of data."""
     head = grid.head[: HEAD_ROWS if grid.is_text else 1]
     data = next((i for i, row in enumerate(head) if holds_code(row)), len(head))
-    if data < len(head) and _heads_a_matrix(head[data], grid.head[data + 1 :]):
-        return data, True
-    if matrix := [i for i, row in enumerate(head[:data]) if _heads_a_matrix(row, [])]:
-        return matrix[0], True
     merits = [merit(row) if _filled(row) > 1 else 0 for row in head[:data]]
     if max(merits, default=0) > 1:
         return merits.index(max(merits)), True
+    for at, row in enumerate(head[: data + 1]):
+        if _heads_a_matrix(row, grid.head[at + 1 :]):
+            return at, True
     for at in (i for i in range(data + 1, len(head)) if not holds_code(head[i])):
         if merit(head[at]) > 1:
             raise InputError(
@@ -120,19 +125,18 @@ def holds_code(row: Sequence[str]) -> bool:
     if any(map(content.starts_with_lettered_code, row[:300])):
         return True
     has_id = bool(re.search(r"\d", row[0])) and len(row[0].split()) < 4
-    return has_id and not _numbers_its_columns(row) and any(map(content.starts_with_code, row[1:300]))
+    return (
+        has_id and not _numbers_its_columns(row) and any(map(content.starts_with_code, row[1:300]))
+    )
 
 
 def _heads_a_matrix(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
-    """Codes for names: beside the name of an id, or else over nothing but scores."""
+    """Codes for names, over scores. Without a name for the id, none of them may be blank."""
     at = names.matrix_codes([cell.strip() for cell in row[:300]])
-    if not at:
+    under = list({other[p] for other in below for p in at if p < len(other)})
+    if not under or not content.are_scores(arrays.texts(under)):
         return False
-    if any(names.id_rank(cell) is not None for cell in (*row[:9], *row[-9:])):
-        return True
-    under = [other[p] for other in below for p in at if p < len(other)]
-    is_score = re.compile(r"(?i)\s*(-?\d([.,]\d*)?(e-?\d+)?|true|false)\s*").fullmatch
-    return bool(under) and all(map(is_score, under))
+    return "" not in under or any(names.id_rank(c) is not None for c in (*row[:9], *row[-9:]))
 
 
 def _numbers_its_columns(row: Sequence[str]) -> bool:

@@ -27,6 +27,10 @@ def choose(layout: Layout, wanted: Sequence[str]) -> None:
     else:
         found = _by_name(layout) or [_unfamiliar(layout)]
     layout.ids = layout.claim(found)
+    for position in layout.free(Role.UNKNOWN) if any(table.header) else ():
+        is_outside = position < found[0] or not table.is_text
+        if is_outside and not table.header[position] and _are_plain(table[position].text.values):
+            layout.roles[position] = Role.DETAIL  # the row numbers of pandas or R
 
 
 def way_out(layout: Layout) -> str:
@@ -78,7 +82,7 @@ def name_patients(layout: Layout) -> bool:
 
 
 def read(layout: Layout) -> tuple[Column, bool]:
-    """Each row's id, which is "" if it has none, and whether all are plain, as 1001 and D2N1 are."""
+    """Each row's id, or "" if it has none, and whether all are plain, as 1001 and D2N1 are."""
     parts = [layout.table[position].as_cells() for position in layout.ids]
     if len(parts) == 1 and _are_plain(parts[0].values):
         return parts[0], True

@@ -36,7 +36,7 @@ def open_input(request: Request, merit: Merit = names.header_merit) -> Table:
 
 
 class Layout:
-    """Roles start from the names. Each step of reading may revise them, and claims what it reads."""
+    """Roles start from the names. Each step may revise them, and claims what it reads."""
 
     def __init__(self, table: Table, request: Request) -> None:
         self.table, self.request = table, request
@@ -82,7 +82,7 @@ class Layout:
             *(p for p, rank in ranks.items() if rank == best),
             *(p for name in named for p in self.table.look_up(name) if p in self.roles),
         ]
-        texts = [p for p in self.free(Role.RUN) if names.says(header[p], ".*prompt")]
+        texts = [p for p in self.free(Role.RUN) if names.says(header[p], names.PROMPT)]
         self.table.load([*(p for p in likely if p not in texts), *also] or [0])
 
     def free(self, *roles: Role) -> list[int]:
@@ -116,7 +116,9 @@ class Layout:
             return bool(table.header[position]) or bool(table[position].filled.any())
 
         codes = [p for p in self.codes if is_there(p)] or self.codes
-        unread = (p for p in range(len(table.header)) if p not in self.used and p not in self.matrix)
+        unread = (
+            p for p in range(len(table.header)) if p not in self.used and p not in self.matrix
+        )
         return Input(
             role,
             table.name,

@@ -40,13 +40,18 @@ def choose(layout: Layout) -> list[int]:
     by_prefix: dict[str, list[int]] = {}
     for position, (prefix, _) in layout.matrix.items():
         by_prefix.setdefault(prefix, []).append(position)
-    own = [at for prefix, at in by_prefix.items() if names.says(prefix, names.GOLD) != request.is_system]
-    found = [*(own or by_prefix.values()), *([p] for p in listed if not layout.says(p, names.GOLD))]
-    if len(found) > 1:
-        rivals = table.either([each[0] for each in found])
-        raise table.doubt(f"{rivals} could start the codes", columns.way_out(layout))
+    own = [
+        at
+        for prefix, at in by_prefix.items()
+        if names.says(prefix, names.GOLD) != request.is_system
+    ]
+    rivals = own or list(by_prefix.values())
+    rivals += [[p] for p in listed if not layout.says(p, names.GOLD)]
+    if len(rivals) > 1:
+        shown = table.either([each[0] for each in rivals])
+        raise table.doubt(f"{shown} could start the codes", columns.way_out(layout))
     layout.roles |= dict.fromkeys(listed, Role.DETAIL)
-    return layout.claim(found[0])
+    return layout.claim(rivals[0])
 
 
 def read(layout: Layout, found: list[int], ids: Column) -> Entries | Matrix:
@@ -63,10 +68,14 @@ def read(layout: Layout, found: list[int], ids: Column) -> Entries | Matrix:
         at, rows = np.nonzero(np.concatenate([block.T for block in blocks]))
         return Entries(codes.where(at).compact(), rows.astype(np.int32), [len(at)])
     _check_scores(layout, found, ids, codes, blocks)
-    return Matrix(codes, [block.astype(np.float32) if block.dtype == bool else block for block in blocks])
+    return Matrix(
+        codes, [block.astype(np.float32) if block.dtype == bool else block for block in blocks]
+    )
 
 
-def _check_scores(layout: Layout, found: list[int], ids: Column, codes: Column, blocks: list[Floats]) -> None:
+def _check_scores(
+    layout: Layout, found: list[int], ids: Column, codes: Column, blocks: list[Floats]
+) -> None:
     table, start = layout.table, 0
     if not layout.request.is_system:
         raise table.error(

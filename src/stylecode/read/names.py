@@ -144,13 +144,17 @@ _ROLES = (
         Role.DETAIL,
         _has(
             "poa|present on admission|admitting|admtg|(?:admit|adm|admission) (?:icd|dx|diag)\\w*"
-            "|chronic|hac|m?cc|hcc|raf|rvu|risk|severity|drg|apc|rev(?! cntr unit)|revenue|zip|postal"
-            "|billable|condition status|category coding|reason for|rsn visit|ed yn|resource type"
-            f"|(?:excluded|rejected) codes|(?:{_EVENT}|note|charge|claim|bill|patient) type"
+            "|chronic|hac|m?cc|hcc|raf|rvu|risk|severity|drg|apc|rev(?! cntr unit)|revenue|zip"
+            "|postal|billable|condition status|category coding|reason for|rsn visit|ed yn"
+            "|resource type|(?:excluded|rejected) codes"
+            f"|(?:{_EVENT}|note|charge|claim|bill|patient) type"
         ),
     ),
     (Role.VERSION, _has("version|vrsn|ver|vocabulary|system") + "|" + _ends("type|code set|kind")),
-    (Role.VISIT_DATE, f"dos|admission|(?:(?:{_EVENT}) )?(?:(?:date|dt|time) )+(?:of (?:{_EVENT}))?"),
+    (
+        Role.VISIT_DATE,
+        f"dos|admission|(?:(?:{_EVENT}) )?(?:(?:date|dt|time) )+(?:of (?:{_EVENT}))?",
+    ),
     (Role.UNITS, _ends("(?:units|qty|quantity)(?: (?:billed|value))?|(?:unit|srvc) (?:cnt|count)")),
     (Role.STATUS, VOID),
     (Role.DETAIL, _ends(_ATTRIBUTE)),
@@ -161,7 +165,10 @@ _ROLES = (
         "(?:flag|yn|ind|indicator)",
     ),
     (Role.SCORE, "p|" + _has(_SCORE)),
-    (Role.RANK, "(?:(?:pred|predicted|model|codes?|predictions?) )?rank(?:s|ing)?|" + _ends("distances?")),
+    (
+        Role.RANK,
+        "(?:(?:pred|predicted|model|codes?|predictions?) )?rank(?:s|ing)?|" + _ends("distances?"),
+    ),
     (
         Role.SEQUENCE,
         f"(?:{_ABOUT} )*(?:seq|sequence|position|priority|order|rank)(?: {_NUMBER})?"
@@ -191,7 +198,10 @@ _ROLES = (
     (Role.FINAL, f".*(?:{_FINAL}).*"),
     (Role.AUDITOR, f"(?:{_AUDITOR}|audited by|reviewed by)(?: (?:id|name|initials))?"),
     (Role.COMMENT, _has("comments?|remarks?|reasons?|rationale|feedback") + "|(?:auditor )?notes"),
-    (Role.NOTE, "(?:(?:clinical|medical record|discharge) )?(?:notes?|(?:note )?text|body|summary)"),
+    (
+        Role.NOTE,
+        "(?:(?:clinical|medical record|discharge) )?(?:notes?|(?:note )?text|body|summary)",
+    ),
     (Role.SET_NAME, "name|(?:test |data )?set(?: name)?|site|shard|split|corpus"),
     (
         Role.SET_SIZE,
@@ -211,6 +221,8 @@ ICD9 = "(?!.*10).*icd 9.*"
 PERSON = _has(_PERSON)
 ADMITTING = f"(?:admitting|admtg|admit|adm|admission)(?: (?:{_DIAGNOSIS}|{_GENERIC}|\\d+))+"
 PART = _has(f"(?:note|document|doc) {_NUMBER}|lines?|section|page|chunk|sentence|start|offset")
+SAYS_VERDICT = f".*(?:{_VERDICT}|{_FINAL}).*"
+PROMPT = ".*prompt"  # which may be long text, and is loaded only if it matters
 PLAIN_SCORE = "p|" + _only(f"{_SCORE}|{_ABOUT}|match|rank|level")  # and not "sofa_score"
 MAY_BE_CODES = _has(
     rf"{_GENERIC}|{_WHOSE}|{_PERSON}|outputs?|comorbid\w*|complications?|conditions?|problems?"
@@ -293,9 +305,9 @@ class Slot(NamedTuple):
 
 
 _PARTS = (
-    rf"((?:(?:{_FIRST}|{_LATER}) )?(?:{_PERSON}|team|vendor|model|run)(?: \d+)?)|\b(e m\b(?: level)?"
-    rf"|{_PROCEDURE})|({_FIRST})|({_LATER}|\be\b)|(?:{_DIAGNOSIS}|{_GENERIC}|\bno\b|\bitem\b)"
-    r"|(\d+)|(\w)"
+    rf"((?:(?:{_FIRST}|{_LATER}) )?(?:{_PERSON}|team|vendor|model|run)(?: \d+)?)"
+    rf"|\b(e m\b(?: level)?|{_PROCEDURE})|({_FIRST})|({_LATER}|\be\b)"
+    rf"|(?:{_DIAGNOSIS}|{_GENERIC}|\bno\b|\bitem\b)|(\d+)|(\w)"
 )
 
 
@@ -325,7 +337,7 @@ SURE_MATRIX = 20  # more columns than this that are named for codes need no look
 def matrix_codes(header: Sequence[str]) -> dict[int, tuple[str, str]]:
     """The columns that are named for a code, if several are: each one's prefix, and its code.
 
-    A prefix is a word such as "prob_". Columns that are only counted, from dx_1 to dx_120, are none.
+    A prefix is a word such as "prob_". Columns that are counted, from dx_1 to dx_120, are none.
     """
     split = _compiled(rf"(?i)((?:[a-z]+[_:.\s])*)({ANY_CODE})").fullmatch
     found = {p: (m[1], m[2]) for p, name in enumerate(header) if (m := split(name))}

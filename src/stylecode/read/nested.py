@@ -55,7 +55,10 @@ class _Level:
 
 
 def from_columns(
-    name: str, columns: Iterable[tuple[str, Values | Reader]], size: int, locate: Callable[[int], str]
+    name: str,
+    columns: Iterable[tuple[str, Values | Reader]],
+    size: int,
+    locate: Callable[[int], str],
 ) -> Table:
     """Each column is its values, or a function that reads it if it is known to be flat."""
     levels, leaves = [_Level(size)], list[tuple[str, int, Reader]]()
@@ -109,7 +112,11 @@ def _leaves(
     items = list(chain.from_iterable(lists))
     items, rows, kinds = _unnested(items, rows, depth)
     if not _has_objects(kinds):
-        yield key, level, lambda: replace(plain_field(items), height=len(null), rows=rows, null=null)
+        yield (
+            key,
+            level,
+            lambda: replace(plain_field(items), height=len(null), rows=rows, null=null),
+        )
     elif len(rows) == len(np.unique(rows)):  # each list has at most one object, so it needs no row
         single: list[Any] = [None if is_null else {} for is_null in null.tolist()]
         for row, item in zip(rows.tolist(), items, strict=True):
@@ -135,7 +142,9 @@ def _by_code(
     listed = [list(value) if isinstance(value, Mapping) else value for value in values]
     yield from _leaves(key, listed, levels, level, depth + 1)
     are_scores = any(issubclass(kind, Number | np.bool_ | JsonNumber) for kind in kinds)
-    yield from _leaves(f"{key}.{'score' if are_scores else 'value'}", about, levels, level, depth + 1)
+    yield from _leaves(
+        f"{key}.{'score' if are_scores else 'value'}", about, levels, level, depth + 1
+    )
 
 
 def _listed(value: Any) -> Values:
@@ -204,7 +213,9 @@ def plain_field(values: Values) -> Field:
     numeric = any(issubclass(kind, Number) for kind in kinds) and any(
         isinstance(value, Number) and value == value for value in values
     )
-    return replace(Field.of(Column.of(arrays.texts(list(map(flat_text, values)))), numeric), null=null)
+    return replace(
+        Field.of(Column.of(arrays.texts(list(map(flat_text, values)))), numeric), null=null
+    )
 
 
 def flat_text(value: Any) -> str:
@@ -225,7 +236,9 @@ def _spread(column: Field, level: int, levels: Sequence[_Level]) -> Field:
     whole = replace(
         column,
         height=len(origin),
-        null=np.concatenate([nulls.get(i, np.ones(size, np.bool_)) for i, size in enumerate(sizes)]),
+        null=np.concatenate(
+            [nulls.get(i, np.ones(size, np.bool_)) for i, size in enumerate(sizes)]
+        ),
         covers=origin >= 0,
         states=np.repeat(np.arange(len(levels)) == level, sizes),
     )
@@ -233,5 +246,5 @@ def _spread(column: Field, level: int, levels: Sequence[_Level]) -> Field:
         return replace(whole, rows=column.rows + sum(sizes[:level]))
     if isinstance(column.items, Column):
         with_blank = Column.stacked([column.items, Column.of(arrays.texts([""]))])
-        return replace(whole, items=with_blank.where(origin))
+        return replace(whole, items=with_blank.where(origin).compact())
     return replace(whole, items=np.append(column.items, column.items.dtype.type("nan"))[origin])

@@ -1,20 +1,22 @@
 """Clinical notes by encounter: a table with an id and a text column, or a folder of .txt files."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from stylecode.core.settings import Source
-from stylecode.errors import InputError, quoted
-from stylecode.read import columns, files, names
-from stylecode.read.header import find_header
-from stylecode.read.ids import read_ids
-
-_TEXT = "(?:clinical|medicalrecord|discharge)?(?:notes?|text|notetext|body|summary)"
+from stylecode.errors import InputError
+from stylecode.read import files, ids, names, rows
+from stylecode.read.layout import Layout
+from stylecode.read.names import Role
+from stylecode.read.request import Request
 
 
 def _is_text(name: str) -> bool:
-    return names.is_one_of(_TEXT, name)
+    return names.has_role(name, Role.NOTE)
+
+
+def _merit(row: Sequence[str]) -> int:
+    return any(names.id_rank(cell) is not None for cell in row) + any(map(_is_text, row))
 
 
 def read_notes(source: Source, note_column: str | None = None) -> dict[str, str]:
@@ -23,28 +25,27 @@ def read_notes(source: Source, note_column: str | None = None) -> dict[str, str]
         return {str(key).strip(): note.strip() for key, note in source.items() if note.strip()}
     if files.is_path(source) and Path(source).is_dir():
         return read_notes({p.stem: files.read_text(p) for p in sorted(Path(source).glob("*.txt"))})
-    table = files.open_table(source, "notes")
-    frame = find_header(
-        table, lambda row: any(names.id_rank(c) is not None for c in row) + any(map(_is_text, row))
-    )
-    id_at = columns.id_columns(frame)
-    others = [p for p in range(len(frame.header)) if p not in id_at]
-    at = frame.find(note_column) if note_column else frame.named(_is_text) or others
-    if len(at) != 1:
-        raise frame.doubt("no column is clearly the note", "Choose it with --note-column NAME")
-    id_cells, texts = frame.read_exactly([*id_at, *at])
-    ids, keep, _ = read_ids(frame, id_at, [id_cells], [texts])
-    texts = texts.where(np.ones(len(texts.index), bool) if keep is None else keep)
+    table = files.open_table(source, "notes", _merit)
+    layout = Layout(table, Request(source, "notes"))
+    rows.select(layout)
+    ids.choose(layout, ())
+    others = [p for p in layout.roles if p not in (*layout.ids, table.overflow)]
+    at = table.find([note_column], "--note-column") if note_column else table.named(_is_text)
+    if len(at := at or others) != 1:
+        raise table.doubt("no column is clearly the note", "Choose it with --note-column NAME")
+    keys, texts = rows.encounters(layout, at), table[at[0]].as_cells()
     found: dict[str, dict[str, None]] = {}
-    for key, text in zip(ids.expanded().to_pylist(), texts.expanded().to_pylist(), strict=True):
+    for key, text in zip(keys.expanded().to_pylist(), texts.expanded().to_pylist(), strict=True):
         if text.strip():
             found.setdefault(key, {})[text.strip()] = None
     return {key: "\n\n".join(parts) for key, parts in found.items()}
 
 
-def require_notes(ids: list[str], notes: dict[str, str], source: Source) -> None:
-    if lacking := [key for key in ids if key not in notes]:
+def require_notes(coded: list[str], notes: dict[str, str], source: Source) -> None:
+    """An id may be a patient's, so the message has none."""
+    if lacking := [key for key in coded if key not in notes]:
         raise InputError(
-            f"{files.name_of(source, 'notes')}: it has no note for {len(lacking):,} of the coded "
-            f"encounters, such as {quoted(lacking[0])}. Add the notes, or remove those codes."
+            f"{files.name_of(source, 'notes')}: it has no note for {len(lacking):,} of the "
+            f"{len(coded):,} coded encounters. Check that both files spell the ids alike, add the "
+            "notes, or remove those codes."
         )

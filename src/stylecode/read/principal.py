@@ -13,7 +13,7 @@ from stylecode.read.names import Role, Slot
 
 
 def positions(layout: Layout, entries: Entries, ids: Column, stated: Ints | None) -> Ints | None:
-    """Each code's place, where columns, a flag or a sequence number state it. 1 is the principal."""
+    """Each code's place, where columns, a flag or a sequence state it. 1 is the principal."""
     place, is_counted = _by_columns(layout, entries), False
     if place is None:
         place = _by_flag(layout, entries)
@@ -60,14 +60,22 @@ def _by_columns(layout: Layout, entries: Entries) -> Ints | None:
 
 
 def _by_flag(layout: Layout, entries: Entries) -> Ints | None:
-    for position in layout.free(Role.PRINCIPAL, Role.VERSION, Role.CODES, Role.UNKNOWN, Role.STATUS):
+    for position in layout.free(
+        Role.PRINCIPAL, Role.VERSION, Role.CODES, Role.UNKNOWN, Role.STATUS
+    ):
         column = layout.table[position]
-        if column.rows is not None or not isinstance(column.items, Column) or len(column.items.values) > 30:
+        if (
+            column.rows is not None
+            or not isinstance(column.items, Column)
+            or len(column.items.values) > 30
+        ):
             continue
         values = column.items.values
         if layout.says(position, names.FIRST) and content.is_yes_or_no(values):
             is_first = content.are_yes(values)
-        elif content.all_are(values, f"{content.PRINCIPAL}|{content.NOT_PRINCIPAL}") and layout.says(position, f"{names.SAYS_CODES}|{names.FIRST}|.*(?:type|role)"):
+        elif content.all_are(
+            values, f"{content.PRINCIPAL}|{content.NOT_PRINCIPAL}"
+        ) and layout.says(position, f"{names.SAYS_CODES}|{names.FIRST}|.*(?:type|role)"):
             is_first = content.are(values, content.PRINCIPAL)
         else:
             continue
@@ -80,10 +88,14 @@ def _by_sequence(layout: Layout, entries: Entries, ids: Column) -> Ints | None:
     """The numbers must start anew with most encounters, as a row's number or an offset does not."""
     for position in layout.free(Role.SEQUENCE, Role.RANK):
         column = layout.table[position]
-        numbers = content.numbers(column.items if column.rows is None else column.as_cells())[entries.rows]
+        numbers = content.numbers(column.items if column.rows is None else column.as_cells())[
+            entries.rows
+        ]
         numbers = numbers + (numbers == 0).any()
         starting = np.bincount(ids.index[entries.rows][numbers == 1], minlength=len(ids.values))
         if 2 * np.count_nonzero(starting) >= len(ids.values):
             layout.claim([position])
-            return np.where((numbers >= 1) & (numbers < UNPLACED), numbers, UNPLACED).astype(np.int32)
+            return np.where((numbers >= 1) & (numbers < UNPLACED), numbers, UNPLACED).astype(
+                np.int32
+            )
     return None

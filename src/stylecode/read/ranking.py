@@ -46,7 +46,7 @@ def read(layout: Layout, entries: Entries, ids: Column) -> Scores:
     if chosen and not (scored or request.value("threshold") or request.value("top_k")):
         return Scores(unassigned=_unassigned(layout, _numbers(layout, entries, chosen) == 0))
     if found := scored + chosen:
-        is_rank = all(layout.roles.get(p) in (Role.RANK, Role.SEQUENCE) for p in found)
+        is_rank = all(names.role(table.header[p]) in (Role.RANK, Role.SEQUENCE) for p in found)
         return Scores(_numbers(layout, entries, found), is_rank)
     return Scores(_order(entries, ids), True) if request.settings.ranked else Scores()
 
@@ -73,13 +73,17 @@ def _preferred(layout: Layout, chosen: list[int], whose: str) -> list[int]:
     """Of y_true and y_pred, the one that is this input's."""
     labels = [p for p in chosen if layout.says(p, names.PREDICTED) == (whose is names.PREDICTED)]
     own = [p for p in labels if layout.says(p, whose)]
-    layout.roles |= {p: Role.DETAIL for p in chosen if own and p not in own and layout.says(p, _WHOSE)}
+    layout.roles |= {
+        p: Role.DETAIL for p in chosen if own and p not in own and layout.says(p, _WHOSE)
+    }
     return own or chosen
 
 
 def _unassigned(layout: Layout, is_zero: Mask) -> Mask:
     count = int(is_zero.sum())
-    layout.note("unassigned", count, f"{counted(count, 'code')} with a 0 or a no beside it left out.")
+    layout.note(
+        "unassigned", count, f"{counted(count, 'code')} with a 0 or a no beside it left out."
+    )
     return is_zero
 
 
@@ -110,13 +114,19 @@ def _score_columns(layout: Layout, entries: Entries, ids: Column) -> list[int]:
             return False
         column = _as_numbers(table[position])
         numbers = content.numbers(column.items)
-        if np.isnan(numbers).all() or not (is_named or ((numbers % 1 > 0).any() and not (np.abs(numbers - 0.5) > 0.5).any())):
+        if np.isnan(numbers).all() or not (
+            is_named or ((numbers % 1 > 0).any() and not (np.abs(numbers - 0.5) > 0.5).any())
+        ):
             return False
         is_plain = layout.roles[position] is Role.RANK or layout.says(position, names.PLAIN_SCORE)
-        is_numbered = len(layout.codes) > 1 and names.first_number(table.header[position]) is not None
+        is_numbered = (
+            len(layout.codes) > 1 and names.first_number(table.header[position]) is not None
+        )
         if is_plain and (column.rows is not None or is_numbered or not is_list):
             return True
-        return groups.first_change(column, ids) is not None and (column.rows is not None or not entries.has_lists)
+        return groups.first_change(column, ids) is not None and (
+            column.rows is not None or not entries.has_lists
+        )
 
     found = list(filter(is_score, layout.free(Role.SCORE, Role.UNKNOWN, Role.CODES)))
     named = [p for p in found if layout.roles[p] is Role.SCORE]
@@ -136,18 +146,24 @@ def _as_numbers(column: Field) -> Field:
     numbers = content.numbers(column.items)
     if column.rows is not None or not np.isnan(numbers).any():
         return Field(numbers, column.height, column.rows, covers=column.covers)
-    plain = pc.replace_substring_regex(column.items.values, r"np\.float\d+|tensor|array|[;|,\[\]()]", " ")
+    plain = pc.replace_substring_regex(
+        column.items.values, r"np\.float\d+|tensor|array|[;|,\[\]()]", " "
+    )
     is_one = ~np.isnan(content.numbers(Column(column.items.values, np.arange(len(plain)))))
     if not content.matching(plain, r"\d")[~is_one].any():
         return Field(numbers, column.height, covers=column.covers)
-    words = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(pc.replace_substring(plain, " %", "%")))
+    words = pc.ascii_split_whitespace(
+        pc.ascii_trim_whitespace(pc.replace_substring(plain, " %", "%"))
+    )
     ends, index = arrays.ints(words.offsets), column.items.index
     lengths = (np.diff(ends) * column.filled)[index]
     items = content.numbers(Column.of(words.flatten()))[arrays.spans(ends[index], lengths)]
     return Field(items, column.height, np.repeat(np.arange(column.height), lengths))
 
 
-def _numbers(layout: Layout, entries: Entries, found: Sequence[int], may_lack: bool = False) -> Floats:
+def _numbers(
+    layout: Layout, entries: Entries, found: Sequence[int], may_lack: bool = False
+) -> Floats:
     """The number beside each entry."""
     table, own = layout.table, claims.companions(layout, found, layout.codes)
     way_out = f"Choose with --score-column {table.prefix}NAME, or 'none'"
@@ -162,7 +178,10 @@ def _numbers(layout: Layout, entries: Entries, found: Sequence[int], may_lack: b
         numbers = content.numbers(column.items)
         if column.rows is None:
             return numbers[rows]
-        counts = [np.bincount(r, minlength=column.height) for r in (column.rows, np.arange(column.height)[rows])]
+        counts = [
+            np.bincount(r, minlength=column.height)
+            for r in (column.rows, np.arange(column.height)[rows])
+        ]
         if (differs := counts[0] != counts[1]).any():
             problem = "its lists of codes and of scores differ in length. Give each code one score."
             raise table.error(problem, int(differs.argmax()))

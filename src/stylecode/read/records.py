@@ -38,7 +38,9 @@ def from_json(name: str, text: str) -> Table | Grid:
 
 def parse_json(name: str, text: str) -> tuple[list[Any], list[int]]:
     """One JSON document or many, and the line that each starts on."""
-    decoder = json.JSONDecoder(parse_float=JsonNumber, parse_int=JsonNumber, object_pairs_hook=_object)
+    decoder = json.JSONDecoder(
+        parse_float=JsonNumber, parse_int=JsonNumber, object_pairs_hook=_object
+    )
     documents, lines, line, start, end = list[Any](), [], 1, 0, 0
     try:
         while (space := _SPACE.match(text, end)) and space.end() < len(text):
@@ -56,7 +58,9 @@ def parse_json(name: str, text: str) -> tuple[list[Any], list[int]]:
         spelt = re.compile(re.escape(json.dumps(error.args[0], ensure_ascii=False)) + r"\s*:")
         found = [match.start() for match in spelt.finditer(text, start)]
         line += text.count("\n", start, found[1]) if len(found) == 2 else 0
-        raise InputError(f"{name}, line {line}: a key is given twice, with two values. Keep one.") from None
+        raise InputError(
+            f"{name}, line {line}: a key is given twice, with two values. Keep one."
+        ) from None
     return documents, lines
 
 
@@ -77,7 +81,9 @@ def from_object(name: str, data: Any) -> Table | Grid:
     if not isinstance(data, Mapping):
         return _from_items(name, list(data), _record)
     # Ids are many, or have digits. A table's own keys are a few words.
-    worded = [k for k in data if isinstance(k, str) and not k[-1:].isdigit()] if len(data) < 1000 else []
+    worded = (
+        [k for k in data if isinstance(k, str) and not k[-1:].isdigit()] if len(data) < 1000 else []
+    )
     if worded and (table := _from_pandas_json(name, data) or _from_named(name, data, worded)):
         return table
     return from_pairs(name, list(data.items()), _record)
@@ -106,7 +112,9 @@ def _from_named(name: str, data: Mapping[Any, Any], worded: list[str]) -> Table 
     ids = [data[key] for key in worded if names.id_rank(key) is not None]
     coded = [key for key in data if names.role(str(key)) in (Role.CODES, Role.REPLY)]
     if ids and coded and isinstance(ids[0], Mapping):  # pandas' orient="columns"
-        columns = {k: [v.get(row) for row in ids[0]] for k, v in data.items() if isinstance(v, Mapping)}
+        columns = {
+            k: [v.get(row) for row in ids[0]] for k, v in data.items() if isinstance(v, Mapping)
+        }
         return _from_columns(name, columns)
     if ids and coded and is_list(ids[0]):
         return _from_columns(name, {k: list(v) for k, v in data.items() if is_list(v)})
@@ -114,7 +122,9 @@ def _from_named(name: str, data: Mapping[Any, Any], worded: list[str]) -> Table 
     is_single = bool(ids) and not is_list(ids[0]) and not isinstance(ids[0], Mapping)
     if inner is not None and not (is_single and (coded or _rank(data) < _rank(next(iter(inner))))):
         return from_object(name, inner)
-    holds_objects = any(isinstance(i, Mapping) for v in data.values() if isinstance(v, list) for i in v[:1])
+    holds_objects = any(
+        isinstance(i, Mapping) for v in data.values() if isinstance(v, list) for i in v[:1]
+    )
     is_record = (is_single and (coded or holds_objects)) or "resourceType" in data
     return _from_items(name, [data], _record) if is_record else None
 
@@ -159,7 +169,11 @@ def _from_items(name: str, items: Values, locate: Locate) -> Table | Grid:
     if all(map(is_list, items)) and _are_code_lists(name, items, rows):
         return from_pairs(name, list(enumerate(rows)), locate)
     is_pair = (len(row) == 2 and (is_list(row[1]) or isinstance(row[1], Mapping)) for row in rows)
-    if all(len(row) == 2 for row in rows[:1]) and next(is_pair) and {len(row) for row in rows} == {2}:
+    if (
+        all(len(row) == 2 for row in rows[:1])
+        and next(is_pair)
+        and {len(row) for row in rows} == {2}
+    ):
         return from_pairs(name, [(key, value) for key, value in rows], locate)
     return from_rows(name, rows)
 
@@ -174,11 +188,15 @@ def _are_code_lists(name: str, items: Values, rows: list[list[Any]]) -> bool:
         return False
     firsts = sorted({as_text(row[0]) for row in rows})
     others = {as_text(cell) for row in rows for cell in row[1:]}
-    if names.header_merit(list(map(as_text, rows[0]))) or not content.most(content.coded(arrays.texts(firsts))):
+    if names.header_merit(list(map(as_text, rows[0]))) or not content.most(
+        content.coded(arrays.texts(firsts))
+    ):
         return content.most(np.array([first in others for first in firsts]))
     if content.holds_codes(arrays.texts(firsts), others - {""}) or not others:
         return True
-    if all(first.isdigit() and len(first) != 5 for first in firsts) and not any(o[:1].isdigit() for o in others):
+    if all(first.isdigit() and len(first) != 5 for first in firsts) and not any(
+        o[:1].isdigit() for o in others
+    ):
         return False
     if len({len(row) for row in rows}) == 1:
         raise InputError(
@@ -199,7 +217,10 @@ def from_pairs(name: str, pairs: list[tuple[Any, Any]], locate: Locate) -> Table
         value is None or isinstance(value, Mapping) for value in values
     )
     if are_records and not nested.has_codes_for_keys(values):
-        columns = list(nested.columns_of([value or {} for value in values])) or columns
+        columns = (
+            list(nested.columns_of([v if isinstance(v, Mapping) else {} for v in values]))
+            or columns
+        )
     has_own = any(key == "id" for key, _ in columns)
     keys = "key" if has_own else "id", lambda: nested.plain_field(ids)
     table = nested.from_columns(name, [keys, *columns], len(ids), locate)

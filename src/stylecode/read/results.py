@@ -19,7 +19,7 @@ def read_entries(source: Source, role: str) -> tuple[list[Entry], list[Note]]:
     if isinstance(source, Mapping) and "signature" in source:
         return _from_result(name, source)
     if not files.is_path(source):
-        return read_table(files.open_table(source, role))
+        return read_table(source, role)
     data = files.load(source)
     if data[:4] not in files.BINARY:
         data = files.to_utf8(name, data)
@@ -28,7 +28,7 @@ def read_entries(source: Source, role: str) -> tuple[list[Entry], list[Note]]:
                 return _from_result(name, json.loads(bytes(data)))
             except (json.JSONDecodeError, RecursionError):
                 raise InputError(f"{name}: not one valid JSON result. Write it again.") from None
-    return read_table(files.open_table(files.Loaded(name, data), role))
+    return read_table(files.Loaded(name, data), role)
 
 
 def _from_result(name: str, result: Any) -> tuple[list[Entry], list[Note]]:

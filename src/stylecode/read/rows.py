@@ -1,4 +1,4 @@
-"""Which rows are read. Every other row is counted, and a row that holds a code is never a remark."""
+"""Which rows are read. The others are counted, and a row that holds a code is never a remark."""
 
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
@@ -14,6 +14,7 @@ from stylecode.errors import InputError, counted
 from stylecode.read import cells, content, ids, names
 from stylecode.read.layout import Layout
 from stylecode.read.names import Role
+from stylecode.read.table import Table
 
 _TOTAL = r"(?:.* )?(?:sub|grand ?)?(?:totals?|count)(?: [a-z ]+)?(?::.*)?"
 _TRAILER = r"\W*|`+csv|eof|end|trailer|confidential|_?meta(?:data)?|(?:big)?int|n?varchar.*|string"
@@ -38,7 +39,9 @@ def select(layout: Layout) -> None:
         rows = column.rows_with(np.array(fits, np.bool_))
         keep &= rows if column.covers is None else rows | ~column.covers
         if not (keep & rows).any():
-            raise table.error(f"no row is left by --where on {table.shown(position)}. Check the value.")
+            raise table.error(
+                f"no row is left by --where on {table.shown(position)}. Check the value."
+            )
     count = int((~keep).sum())
     layout.note("rows_filtered", count, f"{counted(count, 'row')} left out by --where.")
     table.keep(keep)
@@ -54,13 +57,16 @@ def _fits(cell: str, patterns: Sequence[str]) -> bool:
 def encounters(layout: Layout, content_at: Sequence[int]) -> Column:
     """The id of each row of data. Other rows are left out. One with content must have an id."""
     table = layout.table
-    _refuse_overflow(layout)
+    if table.overflow not in layout.used:
+        refuse_overflow(table)
     found, are_plain = ids.read(layout)
     skipped = table.titles
     if not are_plain or any(map(str.isdigit, table.header[layout.ids[0]])):
         filled = _having(layout, content_at, lambda p: table[p].filled)
         blank = content.matching(found.values, "^$")[found.index]
-        skip = _remarks(layout, found, content_at, filled) & ~blank if table.is_text else blank & False
+        skip = (
+            _remarks(layout, found, content_at, filled) & ~blank if table.is_text else blank & False
+        )
         if (blank & filled).any():
             raise table.error(
                 "the row has no id. If the id stands only on an encounter's first row, fill it "
@@ -90,9 +96,9 @@ def _having(layout: Layout, positions: Sequence[int], test: Callable[[int], Mask
     return found
 
 
-def _refuse_overflow(layout: Layout) -> None:
-    table, at = layout.table, layout.table.overflow
-    if at is not None and at not in layout.used and any(table.header) and table[at].filled.any():
+def refuse_overflow(table: Table) -> None:
+    at = table.overflow
+    if at is not None and any(table.header) and table[at].filled.any():
         raise table.error(
             "the row has more cells than the header. Put quotes around a cell that holds the "
             "delimiter, or name every column.",
@@ -134,7 +140,9 @@ def _headers(layout: Layout, found: Column, worded: Mask) -> Mask:
         if value and value != own and value in header:
             problem = "a second header has the columns in another order. Give all rows one order."
             raise layout.table.error(problem, int((found.index == i).argmax()))
-        is_header[i] = value == own or (not value[-1:].isdigit() and names.id_rank(value) is not None)
+        is_header[i] = value == own or (
+            not value[-1:].isdigit() and names.id_rank(value) is not None
+        )
     return is_header[found.index] & worded
 
 
@@ -155,5 +163,7 @@ def without_failures(layout: Layout, found: Column) -> Column:
     if failed.all():
         raise table.error("every row has an error and no codes. Run it again.")
     count = int(failed.sum())
-    layout.note("failed_rows", count, f"{counted(count, 'row')} with an error and no codes left out.")
+    layout.note(
+        "failed_rows", count, f"{counted(count, 'row')} with an error and no codes left out."
+    )
     return _keep(layout, found, ~failed)

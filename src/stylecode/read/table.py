@@ -97,7 +97,7 @@ class Field:
 
 @dataclass
 class Table:
-    """Columns by position. One without a name has the name "". Rows count from the first of data."""
+    """Columns by position. One without a name is named "". Rows count from under the header."""
 
     name: str
     header: list[str]
@@ -232,7 +232,9 @@ class Table:
         """An error that lists the columns."""
         real = [p for p in range(len(self.header)) if p != self.overflow]
         listed = ", ".join(self.shown(p).removeprefix("column ") for p in real[:40])
-        return self.error(f"{problem}. Its columns: {listed}{', ...' * (len(real) > 40)}. {way_out}.")
+        return self.error(
+            f"{problem}. Its columns: {listed}{', ...' * (len(real) > 40)}. {way_out}."
+        )
 
     def unloaded(self) -> Table:
         """The same rows, to be located, with none of their content held in memory."""

@@ -16,7 +16,7 @@ from stylecode.read.table import Field, Grid
 
 _MAX_AREA = 5_000_000  # cells of a sheet that is all but empty; each takes memory
 _CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)([0-9]+)"')
-# A formula with no value after it, or with the 0 that XlsxWriter leaves for a spreadsheet to replace.
+# A formula with no value after it, or with the 0 that XlsxWriter leaves in its place.
 _FORMULA = re.compile(
     rb'<c r="([A-Z]+)([0-9]+)"(?![^>]*t="str")[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v>(0?)</v>)?</c>'
 )
