@@ -216,14 +216,8 @@ REFUSED = {
     "id;code\n1;401,9\n": "decimal comma",
     "id,codes\n1,['A00.0' ... 'Z99.0']\n": "cut short",
     "id,codes\n1,I10 (0.93)\n": "ranking",
-    "id,code,probability\n1,I10,0.9\n": "--threshold",
-    "id,code,logit\n1,I10,2.5\n1,Z23,-inf\n": "so it is a ranking",
-    "id,code,calibrated_score\n1,I10,0.9\n1,Z23,0.01\n": "--threshold",
-    "id,code,bm25_score\n1,I10,4.2\n1,Z23,-3\n": "--threshold",
-    "id,code,predicted\n1,I10,Y\n1,Z23,N\n": "--threshold",
-    '{"id": 1, "prediction": "The code is J18.9", "gold": ["I10"]}': "'gold' or 'prediction'",
+    '{"id": 1, "prediction": "The code is J18.9", "gold": ["I10"]}': "'prediction' or 'gold'",
     "id,Primary Coder Dx,Secondary Coder Dx\n1,I10,Z23\n": "--code-column",
-    "id,E/M Code,CPT 1\n1,99213,36415\n": "--code-column",
     "id,dx1,External Cause\n" + "1,I10,\n" * 300 + "2,I10,W19.XXXA\n": "'External Cause'",
     "id,system,codes\n1,x,I10\n1,y,Z23\n": "second coder",
     "id,code\n1,I10\ncode,id\nI10,2\n": "line 3: a second header",
@@ -236,15 +230,12 @@ REFUSED = {
     "id,codes\n1,99213; 36415 x2\n": "line 2: '36415 X2' may be units",
     "id,run,codes\n1,1,I10\n1,2,Z23\n": "second coder",
     "id,mrn,code\n1,A,I10\n2,A,Z23\n3,B,I10\n": "'id' or 'mrn'",
-    "mrn,Discharge Date,code\n" + "7,May,I10\n" * 300 + "7,June,Z23\n": "several Discharge Date",
-    "id,code,label\n1,I10,1\n1,E11.9,0\n": "--threshold",
-    '{"1": {"I10": 0.9}}': "--threshold",
-    "id,icd10,cpt\n1,I10,99213\n": "--code-column",
+    "mrn,Discharge Date,code\n" + "7,May,I10\n" * 300 + "7,June,Z23\n": "several visits",
     "id,coder1_code,coder2_code\n1,I10,I10\n": "--code-column",
     "7,1001,E119\n7,1002,I10\n": "--code-column",
     "hadm_id,visit_id,code\n1,2,I10\n": "--id-column",
     "patient_id,visit_no,code\n7,1,I10\n8,1,I10\n": "several patients",
-    "id,coder,code\n1,A,I10\n1,B,E11.9\n": "line 3: encounter '1' has a second coder",
+    "id,coder,code\n1,A,I10\n1,B,E11.9\n": "line 3: 'coder' gives",
     '{"1": ["I10"], "1": ["E11.9"]}': "twice",
     b"PK\x03\x04 not a workbook": "not a workbook",
     b"PAR1 not Parquet": "damaged",
@@ -393,7 +384,7 @@ def test_the_best_rank_or_distance_is_the_lowest(name):
 
 def test_two_lists_for_one_id_are_joined_only_on_request():
     path = write("a.csv", "id,codes\n1001,E11.9\n1002,J06.9\n1001,I10;Z23\n")
-    assert "line 4: encounter '1001' has a second list" in refusal("score", GOLD, path)
+    assert "line 4: its encounter has a second list" in refusal("score", GOLD, path)
     result = score(SETS, path, code_column="codes")
     assert (result.counts.tp, result.counts.fp, notes(result)) == (3, 1, {"merged_rows": 1})
 

@@ -23,6 +23,7 @@ from stylecode.read import (
     claims,
     coders,
     columns,
+    content,
     doubts,
     entries,
     files,
@@ -222,13 +223,22 @@ def _about_encounters(layout: Layout, coding: Coding, encounters: Column, width:
 def _attribute(layout: Layout, position: int, encounters: Column) -> Column:
     column = layout.table[layout.claim([position])[0]].as_cells()
     is_patient = layout.roles.get(position) is Role.PATIENT
-    column = ids.tidy(layout, column) if is_patient else column.stripped()
+    column = _anonymous(ids.tidy(layout, column)) if is_patient else column.stripped()
     said = ~arrays.mask(pc.equal(column.values, arrays.text("")))[column.index]
     value, row = groups.one_each(column.index, encounters.index, len(encounters.values), said)
     if row is not None and not is_patient:
         shown = layout.table.shown(position)
         raise layout.table.error(f"its encounter has a second {shown}. Give each one value.", row)
     return Column(column.values, value)
+
+
+def _anonymous(patients: Column) -> Column:
+    """ "patient 1" and so on in place of the identifiers, so that no output can show one."""
+    numbers = np.empty(len(patients.values), np.int64)
+    numbers[arrays.order(patients.values)] = np.arange(1, len(numbers) + 1)
+    parts = arrays.text("patient"), arrays.arrow(numbers).cast("string"), arrays.text(" ")
+    blank = arrays.ints(pc.binary_length(patients.values)) == 0
+    return Column(content.blanked(pc.binary_join_element_wise(*parts), blank), patients.index)
 
 
 def _places(layout: Layout, encounters: Column) -> Callable[[Ints], list[str]]:

@@ -117,7 +117,8 @@ def _belongs(layout: Layout, position: int, slot: Slot, taken: set[Slot]) -> boo
 def _by_content(layout: Layout) -> list[int]:
     """No name says codes: take the columns that hold them, a model's replies, or the only one."""
     table = layout.table
-    free = layout.free(Role.UNKNOWN, Role.REPLY, Role.CODER, Role.RUN)
+    free = layout.free(Role.UNKNOWN, Role.REPLY, Role.CODER, Role.RUN, Role.CHOICE)
+    free = [p for p in free if not layout.says(p, names.PROMPT)]
     free = [p for p in free if table.header[p] or (p != table.overflow and table[p].filled.any())]
     replies, coders = layout.free(Role.REPLY), layout.free(Role.CODER)
     coded = [p for p in free if content.holds_codes(table[p].text.values)]

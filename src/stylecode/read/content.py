@@ -172,6 +172,12 @@ def holds_codes(values: Texts, known: Collection[str] = (), hinted: bool = False
     return (are_dotted and has_icd9) or _resemble(said, known)
 
 
+def are_surely_codes(values: Texts, known: Collection[str]) -> bool:
+    said = filled(values)
+    is_lettered = most(cells.start_with_code(said, lettered=True))
+    return most(have_dotted_code(said)) or (is_lettered and _resemble(said, known))
+
+
 def _resemble(values: Texts, known: Collection[str]) -> bool:
     """Whether most of the values start with one of the known codes."""
     firsts = pc.replace_substring_regex(values, r"^\W*([\w.]+)(?s:.*)", r"\1")

@@ -15,6 +15,7 @@ from stylecode.read.layout import Layout
 from stylecode.read.names import Role
 from stylecode.read.table import Field
 
+_MAY_HOLD_CODES = set(Role) - {Role.DETAIL, Role.ID, Role.PATIENT, Role.VISIT_DATE, Role.FAILURE}
 _MAX_CODINGS = 100  # a column with more values than this tells rows apart, and not codings
 
 
@@ -24,22 +25,24 @@ def check_codes(layout: Layout, entries: Entries) -> None:
     if layout.request.values("code_column"):
         return
     known = None
-    for position in layout.free(Role.CODES, Role.UNKNOWN, Role.REPLY):
-        values = table[position].text.values if isinstance(table[position].items, Column) else None
-        if values is None or not table[position].filled.any() or content.are_scores(values):
+    for position in layout.free(*_MAY_HOLD_CODES):
+        role = layout.roles[position]
+        if layout.says(position, names.PROMPT) or not isinstance(table[position].items, Column):
+            continue
+        values = table[position].text.values
+        if not table[position].filled.any() or content.are_scores(values):
             continue
         known = known or entries.codes.values.to_pylist()
-        is_reply = layout.roles[position] is Role.REPLY or (
-            layout.roles[position] is Role.CODES and layout.says(position, names.PREDICTED)
-        )
-        hinted = is_reply or layout.says(position, names.MAY_BE_CODES)
-        holds_codes = content.holds_codes(values, known, hinted)
-        if (is_reply or holds_codes) and not _is_their_source(layout, entries, position, is_reply):
-            rivals = table.either([layout.codes[0], position])
+        is_predicted = role is Role.CODES and layout.says(position, names.PREDICTED)
+        is_reply = role is Role.REPLY or is_predicted
+        if role in (Role.CODES, Role.UNKNOWN, Role.CHOICE):
+            is_rival = content.holds_codes(values, known, layout.says(position, names.MAY_BE_CODES))
+        else:  # such as a "model" that holds its codes, and not its name
+            is_rival = content.are_surely_codes(values, known)
+        if (is_reply or is_rival) and not _is_their_source(layout, entries, position, is_reply):
             ignore = table.option("--ignore-column", [position])
-            raise table.doubt(
-                f"{rivals} could hold the codes", f"{columns.way_out(layout)}, or add {ignore}"
-            )
+            problem = f"{table.either([layout.codes[0], position])} could hold the codes"
+            raise table.doubt(problem, f"{columns.way_out(layout)}, or add {ignore}")
 
 
 def _is_their_source(layout: Layout, entries: Entries, position: int, is_reply: bool) -> bool:

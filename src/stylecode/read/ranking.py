@@ -59,7 +59,10 @@ def _of_a_human(layout: Layout, entries: Entries, scored: list[int], chosen: lis
     if not scored or len(scored) > len(layout.codes):
         return Scores()
     numbers = _numbers(layout, entries, scored, may_lack=True)
-    if count := int(((numbers != 0) & (numbers != 1) & ~np.isnan(numbers)).sum()):
+    count = int(((numbers != 0) & (numbers != 1) & ~np.isnan(numbers)).sum())
+    if count and _may_be_a_system(layout, scored[0]):
+        return Scores(_numbers(layout, entries, scored))
+    if count:
         layout.note(
             "human_scores",
             count,
@@ -67,6 +70,15 @@ def _of_a_human(layout: Layout, entries: Entries, scored: list[int], chosen: lis
             f"{layout.table.shown(scored[0])}, unless that is 0.",
         )
     return Scores(unassigned=_unassigned(layout, numbers == 0))
+
+
+def _may_be_a_system(layout: Layout, score: int) -> bool:
+    """A coding among equals may be a system's. A human's has a confidence at most."""
+    request = layout.request
+    if request.role in ("gold", "train"):
+        return False
+    has_cutoff = request.value("threshold") or request.value("top_k")
+    return bool(has_cutoff and request.role != "second") or not layout.says(score, ".*conf.*")
 
 
 def _preferred(layout: Layout, chosen: list[int], whose: str) -> list[int]:

@@ -9,9 +9,9 @@ from stylecode.core import scale
 from stylecode.core.result import Note
 from stylecode.core.settings import Source
 from stylecode.errors import quoted
-from stylecode.read import cells, files, names, rows
+from stylecode.read import cells, files, header, names, rows
 from stylecode.read.names import Role
-from stylecode.read.table import Table
+from stylecode.read.table import Grid, Table
 
 _ROLES = Role.SET_NAME, Role.SET_SIZE, Role.SET_SCORE
 _SUMMARY = "totals?|pooled|overall|all|combined|average|avg|mean"
@@ -28,7 +28,8 @@ class Entry:
 
 
 def read_table(source: Source, role: str) -> tuple[list[Entry], list[Note]]:
-    table = files.open_table(source, role, _merit)
+    found = files.one_sheet(source, role, _merit)
+    table = found if isinstance(found, Table) else _with_header(found)
     at = _positions(table)
     rows.refuse_overflow(table)
     labels, sizes, scores = (
@@ -67,6 +68,15 @@ def read_table(source: Source, role: str) -> tuple[list[Entry], list[Note]]:
 
 def _merit(row: Sequence[str]) -> int:
     return sum(any(names.has_role(cell, role) for cell in row) for role in _ROLES)
+
+
+def _with_header(grid: Grid) -> Table:
+    """The header is the best named of the rows above the first that has a number of encounters."""
+    are_data = [len(row) > 2 and any(cell.strip().isdigit() for cell in row) for row in grid.head]
+    above = grid.head[: are_data.index(True) if True in are_data else None]
+    merits = [_merit(row) if sum(map(bool, row)) > 2 else -1 for row in above]
+    best = max(merits, default=-1)
+    return header.at_row(grid, merits.index(best) if best > 0 else None, is_sure=best > 1)
 
 
 def _positions(table: Table) -> list[int]:
