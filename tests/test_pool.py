@@ -1,10 +1,17 @@
+from functools import cache
+from itertools import combinations
+
+import numpy as np
 import pytest
-from conftest import A, X, codings, refusal, run, run_json, write
+from conftest import A, X, codings, notes, refusal, run, run_json, write
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
 from stylecode import pool, score
+from stylecode.analysis.pool import Part, pooled_interval
+from stylecode.core.arrays import texts
+from stylecode.core.sketch import overlap, sketch
 
 
 @given(codings(2, min_size=3), st.integers(2, 3))
@@ -19,9 +26,9 @@ def test_pooling_the_shards_equals_scoring_the_whole(pair, count):
     "table",
     [
         "name,encounters,score\nA,1000,0.5\nB,3000,0.009\n",
-        'Test set,n,F1\nA,"1,000",50\nB,"3,000",0.9\nTotal,"4,000",\n',
+        'Test set,n,F1\nA,"1,000",50\nB,"3,000",0.9%\nTotal,"4,000",\n',
         "Results\nsite;Encounters;Sample F1\nA;1000;50%\nB;3000;0,9 %\n",
-        "A\t1000\t50\nB\t3000\t0.9\n",
+        "A\t1000\t50\nB\t3000\t0.9%\n",
     ],
 )
 def test_a_table_has_one_scale(table):
@@ -55,3 +62,88 @@ def test_shards_of_predictions_against_all_of_gold_are_refused():
     halves = [score(gold, dict(list(gold.items())[i::2])) for i in (0, 1)]
     with pytest.raises(ValueError, match="Shard gold too"):
         pool(*halves)
+
+
+@pytest.mark.parametrize("metric", ["micro_recall", "exact_match", "sample_jaccard"])
+@given(codings(2, min_size=4))
+def test_any_sum_over_encounters_pools(metric, pair):
+    pair = [{key: own | {"A00.9"} for key, own in side.items()} for side in pair]
+    shards = [[dict(list(side.items())[i::2]) for side in pair] for i in range(2)]
+    whole = score(*pair, metric=metric).metric.value
+    assert pool(*(score(*shard, metric=metric) for shard in shards)).mean == approx(whole)
+    assert pool(*(score(*shard) for shard in shards), metric=metric).mean == approx(whole)
+
+
+def test_rankings_pool_by_the_encounters_that_have_gold_codes():
+    first = score({"1": "I10", "2": []}, {"1": {"I10": 0.9}, "2": {"I10": 0.9}})
+    second = score({"3": "I10"}, {"3": {"Z23": 0.9, "I10": 0.1}})
+    result = pool(first, second)
+    assert (result.metric, result.mean) == ("map", 0.75)
+
+
+def test_measures_that_do_not_pool():
+    results = (
+        score({"1": "I10"}, {"1": "I10"}),
+        score({"2": "I10"}, {"2": "I10"}, metric="micro_f1"),
+    )
+    for metric, words in (
+        (None, "lead with"),
+        ("macro_f1", "does not pool"),
+        ("map", "has no map"),
+    ):
+        with pytest.raises(ValueError, match=words):
+            pool(*results, metric=metric)
+
+
+def test_a_threshold_pools_however_it_was_typed():
+    results = [
+        score({key: "I10"}, {key: {"I10": 0.9, "Z23": 0.1}}, threshold=typed).to_dict()
+        for key, typed in enumerate((0.5, "50%", 50))
+    ]
+    results[2]["signature"] = "stylecode:0.1.0|level:code|codes:all|encounters:gold|threshold:50"
+    assert pool(*results).mean == 1
+
+
+def shard(start, right):
+    keys = [f"e{start + i}" for i in range(len(right))]
+    answers = {key: "I10" if is_right else "Z23" for key, is_right in zip(keys, right, strict=True)}
+    return score(dict.fromkeys(keys, "I10"), answers)
+
+
+def test_sets_that_share_encounters_are_told_and_narrow_no_interval():
+    right = [i % 2 for i in range(200)]
+    alone, apart = shard(0, right), pool(shard(0, right), shard(200, right))
+    assert not apart.overlapping
+    assert apart.interval.high - 0.5 == approx(1.96 * 0.5 / 400**0.5, abs=0.001)
+    twice = pool(alone, shard(0, right))
+    assert "shared_encounters" in notes(twice)
+    assert vars(twice.interval) == approx(vars(alone.interval))
+    assert pool(alone, shard(150, right)).overlapping == (("set 1", "set 2"),)
+
+
+def test_a_sketch_rarely_sees_an_overlap_that_is_not_there():
+    sketches = [sketch(texts([f"visit-number-{i}-{j}" for j in range(300)])) for i in range(60)]
+    assert sum(overlap(a, b) for a, b in combinations(sketches, 2)) <= 0.003 * 60 * 59 / 2
+
+
+@pytest.mark.parametrize("truth", [0.57, 0.98])
+@pytest.mark.parametrize("sizes", [(5, 5), (10,) * 20, (30, 100)])
+def test_the_pooled_interval_holds_the_truth(truth, sizes):
+    rng, held = np.random.default_rng(0), 0
+    stored = cache(lambda size, hits: shard(0, np.arange(size) < hits).metric)
+    for _ in range(1000):
+        found = [stored(size, rng.binomial(size, truth)) for size in sizes]
+        parts = [
+            Part(
+                str(i),
+                each.encounters,
+                each.value,
+                each.out_of,
+                each.encounters,
+                each.standard_error,
+            )
+            for i, each in enumerate(found)
+        ]
+        interval = pooled_interval(parts, ())
+        held += interval.low <= truth <= interval.high
+    assert held >= 930

@@ -36,6 +36,8 @@ if TYPE_CHECKING:
     from stylecode.api.run import run as run
     from stylecode.api.score import score as score
     from stylecode.api.split import split as split
+    from stylecode.api.table import table as table
+    from stylecode.api.verify import verify as verify
     from stylecode.api.worksheet import worksheet as worksheet
     from stylecode.core.interval import Interval as Interval
     from stylecode.core.result import Note as Note
@@ -45,15 +47,11 @@ if TYPE_CHECKING:
     from stylecode.experiment.style import Profile as Profile
     from stylecode.render.formats import formatted as formatted
     from stylecode.tables.table import Table as Table
-    from stylecode.tables.table import table as table
     from stylecode.tables.verify import Verification as Verification
-    from stylecode.tables.verify import verify as verify
 else:  # hidden from type checkers, which would otherwise accept any misspelt name
     _FUNCTIONS = "agree ceiling compare describe explain fetch init pool profile "
-    _FUNCTIONS += "report run score split worksheet"
+    _FUNCTIONS += "report run score split table verify worksheet"
     _HOMES = {name: f"api.{name}" for name in _FUNCTIONS.split()} | {
-        "table": "tables.table",
-        "verify": "tables.verify",
         "formatted": "render.formats",
         "Agreement": "analysis.agree",
         "Ceiling": "analysis.ceiling",

@@ -11,7 +11,8 @@ from stylecode.core.arrays import Ints, Texts
 from stylecode.core.column import Column
 from stylecode.core.settings import Settings
 from stylecode.core.study import Clusters, Study
-from stylecode.read import cells
+from stylecode.read import cells, names
+from stylecode.read.names import Role
 from stylecode.read.request import Coding
 
 
@@ -32,9 +33,11 @@ def attached(
         if period:
             named = periods.of_dates(column, own.values.to_pylist(), period)
             found[name] = own.recoded(arrays.texts(named))
+    private = frozenset(name for name in by if _identifies(name, codings[0]))
+    study = replace(study, attributes=found, private=private, places=_lines(codings))
     cluster = study.settings.cluster or codings[0].patient
     if cluster is None or cluster == "none":
-        return replace(study, attributes=found, places=_lines(codings))
+        return study
     units = _gathered(cluster, codings, places, len(study))
     is_blank = cells.empty(units.values)[units.index]  # each of these stands alone
     index = np.where(is_blank, len(units.values) + np.arange(len(study)), units.index)
@@ -44,7 +47,14 @@ def attached(
         if study.settings.cluster or not clusters
         else study.basis.signed(cluster=cluster)
     )
-    return replace(study, attributes=found, cluster=clusters, basis=basis, places=_lines(codings))
+    return replace(study, cluster=clusters, basis=basis)
+
+
+def _identifies(column: str, coding: Coding) -> bool:
+    """Whether a column's values say who the patient is."""
+    is_id = names.squashed(column) in map(names.squashed, coding.input.id_column.split(","))
+    is_birth = names.says(column, r".*\b(?:dob|birth).*") and not _column_and_period(column)[1]
+    return names.role(column) is Role.PATIENT or is_birth or (is_id and coding.places is not None)
 
 
 def _column_and_period(name: str) -> tuple[str, str]:

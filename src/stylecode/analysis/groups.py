@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from stylecode.analysis.headline import Judge
-from stylecode.core import periods
+from stylecode.core import arrays, periods
 from stylecode.core.arrays import Ints
+from stylecode.core.column import Column
 from stylecode.core.interval import Interval
 from stylecode.core.study import Study
 from stylecode.errors import InputError
@@ -56,7 +57,7 @@ class Grouping:
         combined, labels, calendar = np.zeros(len(study), np.int64), [], None
         for name in by:
             column = study.attributes[name].compact()
-            values = column.values.to_pylist()
+            values = _unnamed(study, column) if name in study.private else column.values.to_pylist()
             calendar = periods.calendar(name, values)
             order = np.argsort(calendar.positions if calendar else np.array(values, str))
             labels.append((column, values))
@@ -67,6 +68,13 @@ class Grouping:
             for i in first.tolist()
         ]
         return cls(names, combined, periods.calendar(by[0], names) if len(by) == 1 else None)
+
+
+def _unnamed(study: Study, column: Column) -> list[str]:
+    """Where values identify patients, each is called after the first of its encounters."""
+    by_id = arrays.order(study.ids)
+    first = by_id[np.unique(column.index[by_id], return_index=True)[1]]
+    return [f"patient of {label}" for label in study.labels(first)]
 
 
 def breakdown(

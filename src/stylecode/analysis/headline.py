@@ -27,8 +27,10 @@ class Metric:
     label: str
     value: float | None
     interval: Interval  # both ends are None for a measure that has no honest interval
-    standard_error: float | None
     encounters: int
+    # What `pool` needs. Both are None for a measure that is no ratio of sums over encounters.
+    out_of: float | None
+    standard_error: float | None
     # With other human teams: how far the system is under their mean, where they coded too.
     gap: float | None = None
     gap_interval: Interval = field(default_factory=Interval)

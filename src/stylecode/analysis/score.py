@@ -163,8 +163,15 @@ def _metric(judge: Judge, name: str) -> Metric:
     is_mean = isinstance(figure, Ratio) and figure.bottom.dtype == bool
     counted = figure.bottom if isinstance(figure, Ratio) and is_mean else match.counted
     found = estimate_of(figure, clusters)
+    out_of = statistics.total(figure.bottom) if isinstance(figure, Ratio) else None
     metric = Metric(
-        judge.name, judge.label, found.value, found.interval, found.error, int(counted.sum())
+        judge.name,
+        judge.label,
+        found.value,
+        found.interval,
+        int(counted.sum()),
+        out_of,
+        found.error,
     )
     teams = [judge.match(team.name) for team in judge.study.seconds]
     if both := human_scale.sides(judge.measure, match, teams):

@@ -1,73 +1,171 @@
 """`pool`."""
 
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Sequence
+from itertools import combinations, pairwise
 
-from stylecode.analysis import pool as analysis
-from stylecode.analysis.pool import Part, Pool
+from stylecode.analysis.pool import Part, Pool, pooled_interval, weighted_mean
+from stylecode.core import sketch
 from stylecode.core.result import Note, settings_of
-from stylecode.core.settings import Source
+from stylecode.core.scale import number
+from stylecode.core.settings import OPTIONS, Source, first_difference
 from stylecode.errors import InputError, quoted
+from stylecode.measures import measure as measures
 from stylecode.measures.counts import Counts
+from stylecode.measures.measure import AUDITED
 from stylecode.outputs import same_file
-from stylecode.read.results import read_entries
-from stylecode.read.scores import Entry
+from stylecode.read.results import Stored, read_sets
 
-# The settings that change what a sample F1 means.
-_MUST_MATCH = ("level", "codes", "encounters", "threshold", "top_k")
 _TELLING = 10  # smaller sets can have equal counts by chance
 
 
-def pool(*sources: Source) -> Pool:
-    """The encounter-weighted mean of `score` results, or of tables of names, sizes and scores."""
+def pool(*sources: Source, metric: str | None = None) -> Pool:
+    """One figure over several test sets, with its interval.
+
+    Args:
+        sources: Results of `score`, as objects or JSON files, or tables with the columns name,
+            encounters and score.
+        metric: The measure to pool. By default the results' own headline.
+    """
+    results, listed, notes = _read(sources)
+    measure, is_audited = measures.find(metric or _headline(results))
+    name = AUDITED * is_audited + measure.name
+    if listed and measure.name.startswith(("micro_", "macro_", "auc_")):
+        raise InputError(f"A table's scores are pooled by encounters, and {measure.label} is not.")
+    parts = [*(_part(result, name) for result in results), *listed]
+    label, times = Counter(part.name for part in parts).most_common(1)[0]
+    if times > 1:
+        raise InputError(f"The set {quoted(label)} is given {times} times. Give each set once.")
+    _refuse_one_gold(results)
+    common = _common_settings(results)
+    if results and listed:
+        message = (
+            f"{len(listed)} of the sets have no signature, so their settings were not checked."
+        )
+        notes.append(Note("unsigned", len(listed), message))
+    overlapping = tuple((a.name, b.name) for a, b in combinations(results, 2) if _overlap(a, b))
+    if overlapping:
+        message = (
+            f"{' and '.join(overlapping[0])} share encounters, to judge by their ids"
+            + f", as do {len(overlapping) - 1:,} more pairs" * (len(overlapping) > 1)
+            + ". Those count more than once, and the interval allows for it."
+        )
+        notes.append(Note("shared_encounters", len(overlapping), message))
+    counts = [_counts(result, is_audited) for result in results]
+    known = [each for each in counts if each]
+    whole = Counts(*(sum(getattr(each, key) for each in known) for key in ("tp", "fp", "fn")))
+    return Pool(
+        metric=name,
+        label="audited " * is_audited + measure.label,
+        encounters=sum(part.encounters for part in parts),
+        mean=weighted_mean([part.weight for part in parts], [part.score for part in parts]),
+        interval=pooled_interval(parts, overlapping),
+        sets=tuple(parts),
+        overlapping=overlapping,
+        micro_f1=whole.scores().f1 if len(known) == len(parts) else None,
+        notes=tuple(notes),
+    ).signed(**common, metric=None if name == "sample_f1" else name)
+
+
+def _read(sources: Sequence[Source]) -> tuple[list[Stored], list[Part], list[Note]]:
     if not sources:
         raise InputError("Give at least one result or table to pool.")
-    entries: list[Entry] = []
-    notes: list[Note] = []
+    results, listed, notes = [], [], []
     for i, source in enumerate(sources, 1):
         if any(same_file(source, other) for other in sources[: i - 1]):
             raise InputError(f"{source}: it is given 2 times. Give each set once.")
-        found, said = read_entries(source, f"set {i}")
-        entries += found
-        notes += said
-    name, times = Counter(entry.name for entry in entries).most_common(1)[0]
-    if times > 1:
-        raise InputError(f"The set {quoted(name)} is given {times} times. Give each set once.")
-
-    _refuse_one_gold(entries)
-    signed = [(e.name, settings_of(e.signature)) for e in entries if e.signature is not None]
-    common = {key: signed[0][1].get(key) for key in _MUST_MATCH} if signed else {}
-    for name, settings in signed:
-        for key, value in common.items():
-            if settings.get(key) != value:
-                raise InputError(
-                    f"{signed[0][0]} has {key}:{value} and {name} has {key}:{settings.get(key)}, "
-                    "so their scores are not comparable. Score them with the same options."
-                )
-    if unsigned := signed and len(entries) - len(signed):
-        message = f"{unsigned} of the sets have no signature, so their settings were not checked."
-        notes.append(Note("unsigned", unsigned, message))
-
-    result = analysis.pool([Part(e.name, e.encounters, e.score) for e in entries])
-    counts = [entry.counts for entry in entries if entry.counts]
-    if len(counts) == len(entries):
-        result = replace(result, micro_f1=Counts(*map(sum, zip(*counts, strict=True))).scores().f1)
-    return result.noting(*notes).signed(**common)
+        found = read_sets(source, f"set {i}")
+        if isinstance(found, Stored):
+            results.append(found)
+            notes += found.notes
+        else:
+            listed += [
+                Part(e.name, e.encounters, e.score, e.encounters, e.encounters, None)
+                for e in found[0]
+            ]
+            notes += found[1]
+    return results, listed, notes
 
 
-def _refuse_one_gold(entries: list[Entry]) -> None:
+def _headline(results: Sequence[Stored]) -> str:
+    names = sorted({str(result.get("metric.name") or "sample_f1") for result in results})
+    if len(names) > 1:
+        raise InputError(f"The results lead with {' and '.join(names)}. Choose with --metric NAME.")
+    return names[0] if names else "sample_f1"
+
+
+def _part(result: Stored, metric: str) -> Part:
+    """A result's headline pools whatever it is. Of its other figures, the set scores do."""
+    measure = metric.removeprefix(AUDITED)
+    if measure.startswith(("macro_", "auc_")):
+        raise InputError(
+            f"{metric} is no sum over encounters, so it does not pool. Score the sets as one."
+        )
+    average, _, score = measure.partition("_")
+    within = "audited." if metric != measure else ""
+    size, error = result.number(f"{within}encounters"), None
+    if result.get("metric.name") == metric:
+        value, weight = result.number("metric.value", 1), result.number("metric.out_of")
+        size, error = result.number("metric.encounters"), result.number("metric.standard_error")
+    elif average == "micro" and (counts := _counts(result, bool(within))):
+        value, weight = getattr(counts.scores(), score), float(counts.tally().fraction(score)[1][0])
+    else:
+        path = {"sample": f"sample.{score}", "exact": measure}.get(average)
+        value, weight = result.number(within + path, 1) if path else None, size
+        if value is None:
+            raise InputError(f"{result.name} has no {metric}. Score it with --metric {metric}.")
+    units = min(size or 1, result.number("clusters.count") or size or 1)
+    return Part(
+        result.name, int(size or 0), value if weight else value or 0, weight or 0, int(units), error
+    )
+
+
+def _counts(result: Stored, is_audited: bool) -> Counts | None:
+    found = [result.number("audited." * is_audited + f"counts.{key}") for key in ("tp", "fp", "fn")]
+    return None if None in found else Counts(*(int(each or 0) for each in found))
+
+
+def _common_settings(results: Sequence[Stored]) -> dict[str, str]:
+    signed = [(result.name, settings_of(result.get("signature"))) for result in results]
+    thresholds = {settings.get("threshold") for _, settings in signed}
+    for _, settings in signed:  # 0.1.0 signed a threshold as it was typed, so 50% is there as 50
+        if settings.get("stylecode") == "0.1.0" and "threshold" in settings:
+            fraction = f"{number(settings['threshold']) / 100:g}"
+            settings["threshold"] = fraction if fraction in thresholds else settings["threshold"]
+    for (a, first), (b, second) in pairwise(signed):
+        if key := first_difference(first, second):
+            raise InputError(
+                f"{a} has {key}:{first.get(key)} and {b} has {key}:{second.get(key)}, so their "
+                "scores are not comparable. Score them with the same options."
+            )
+    settings = signed[0][1] if signed else {}
+    return {
+        key: value for key, value in settings.items() if key in OPTIONS and OPTIONS[key].must_match
+    }
+
+
+def _overlap(a: Stored, b: Stored) -> bool:
+    """By the sketches of their ids. Without those, by a file that both scored in full."""
+    if a.get("sketch") and b.get("sketch"):
+        return sketch.overlap(a.get("sketch"), b.get("sketch"))
+
+    def whole_files(result: Stored) -> set[str]:
+        read = [Stored(result.name, each) for each in result.get("inputs") or ()]
+        whole = (each for each in read if each.get("encounters") == result.get("encounters"))
+        return {str(each.get("name")) for each in whole if each.get("name") != each.get("role")}
+
+    return bool(whole_files(a) & whole_files(b))
+
+
+def _refuse_one_gold(results: Sequence[Stored]) -> None:
     """Shards of the predictions, each against all of gold, count every encounter several times."""
-    by_gold: dict[tuple[int, int], list[Entry]] = {}
-    for entry in entries:
-        if entry.counts and entry.missing:
-            tp, _, fn = entry.counts
-            by_gold.setdefault((entry.encounters, tp + fn), []).append(entry)
+    by_gold: dict[tuple[float, int], list[Stored]] = {}
+    for result in results:
+        if (counts := _counts(result, False)) and result.get("shared"):
+            by_gold.setdefault((result.get("encounters"), counts.tp + counts.fn), []).append(result)
     for (size, _), parts in by_gold.items():
-        if (
-            len(parts) > 1
-            and sum(size - part.missing for part in parts) <= size
-            and size >= _TELLING
-        ):
+        answered = sum(part.number("shared.encounters") or 0 for part in parts)
+        if len(parts) > 1 and answered <= size and size >= _TELLING:
             raise InputError(
                 f"{parts[0].name} and {parts[1].name} each score part of the predictions against "
                 "the whole of one gold. Shard gold too, or give each shard its --encounters."

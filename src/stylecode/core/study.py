@@ -47,6 +47,7 @@ class Study:
     runs: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     training: Ints | None = None  # per code: in how many training encounters it was seen
     attributes: Mapping[str, Column] = field(default_factory=dict)  # per encounter: site, month
+    private: frozenset[str] = frozenset()  # the attributes that identify a patient
     cluster: Clusters | None = None
     audit: Audit | None = None
     # Where ids name patients: the places in the inputs at which a user finds these ids.

@@ -32,8 +32,11 @@ class Counts:
     fp: int
     fn: int
 
+    def tally(self) -> Tally:
+        return Tally(*np.array([[self.tp], [self.tp + self.fn], [self.tp + self.fp]]))
+
     def scores(self) -> Scores:
-        return Tally(*np.array([[self.tp], [self.tp + self.fn], [self.tp + self.fp]])).means()
+        return self.tally().means()
 
 
 @dataclass(frozen=True, eq=False)

@@ -75,4 +75,4 @@ def groups_differ(by: str, test: GroupTest) -> str:
 
 def units(clusters: Clusters | None) -> Iterator[str]:
     if clusters is not None:
-        yield f"Intervals and tests count by {clusters.column}, which has {clusters.count:,} values."
+        yield f"Intervals and tests count by {clusters.column}, with {clusters.count:,} values."
