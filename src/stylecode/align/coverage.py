@@ -1,6 +1,6 @@
 """Which encounters count, and where each input's stand among them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -29,9 +29,8 @@ class Coverage:
 def cover(
     codings: Sequence[Coding], scope: Scope, listed: Texts | None, strict: bool, shared: bool
 ) -> Coverage:
+    """The encounters that count, with a note on each input that lacks some or has others."""
     against_gold = scope == "gold"
-    # Where coders take turns, a list picks encounters. It does not say that all saw each.
-    outright = listed is not None and (against_gold or len(codings) < 3)
     own = [coding.ids.values for coding in codings]
     if listed is not None:
         ids = listed
@@ -43,55 +42,11 @@ def cover(
     seen = [_seen(place, len(ids)) for place in places]
     if scope == "own" and listed is None and not (strict or shared):
         return Coverage(ids, places, seen, [])
-    _require_overlap(codings, seen, against_gold, listed)
 
-    notes = []
-
-    def tell(kind: str, values: Texts, chosen: Mask, what: str, so: str, fault: bool) -> None:
-        if count := int(chosen.sum()):
-            examples = some(arrays.first_few(values, chosen), count)
-            fact = f"{what.replace('{}', counted(count, 'encounter'), 1)} ({examples})"
-            if strict and fault:
-                raise InputError(f"{fact}. Make the files cover the same ones, or drop --strict.")
-            notes.append(Note(kind, count, f"{fact}: {so}."))
-
-    for i, (coding, place, has) in enumerate(zip(codings, places, seen, strict=True)):
-        name, role = coding.input.name.replace("{}", "{ }"), coding.input.role
-        name = name if len({c.input.name for c in codings}) > 1 else role
-        if against_gold and role == "second":
-            kind, so = "not_double_coded", "left out of the figures that use it"
-        elif against_gold and i:
-            kind, so = "missing", "scored as empty"
-        elif outright:
-            kind, so = "listed_only", "taken to have no codes"
-        else:
-            kind, so = "not_covered", "left out of the figures that use it"
-        lacked = ~has & seen[0] if against_gold and i else ~has
-        so = "left out" if shared else so
-        tell(
-            kind,
-            ids,
-            lacked,
-            f"{name} lacks {{}}",
-            so,
-            kind not in ("listed_only", "not_double_coded"),
-        )
-        outside = "gold" if listed is None else "the list"
-        what = f"{name} has {{}} outside {outside}"
-        tell("extra", own[i], place < 0, what, "not scored", listed is None and role != "second")
-        if i and listed is None and against_gold and lacked.any() and (place < 0).any():
-            notes += _lookalikes(name, ids, lacked, own[i], place < 0)
-
-    if shared:
-        keep = np.all(seen, axis=0)
-    elif outright:  # absence from a one-code-per-row file then means no codes
-        keep, unlisted = np.ones(len(ids), np.bool_), ~seen[0]
-        seen = [
-            has if coding.input.role == "second" else has | (unlisted if against_gold else keep)
-            for coding, has in zip(codings, seen, strict=True)
-        ]
-    else:
-        keep = seen[0] if against_gold else np.sum(seen, axis=0) >= min(2, len(seen))
+    account = _Account(codings, ids, seen, against_gold, listed is not None, strict, shared)
+    account.require_overlap()
+    notes = [note for i, place in enumerate(places) for note in account.notes(i, place)]
+    keep, seen = account.counted()
     if not keep.any():
         raise InputError("No encounter is in enough of the files. Check the ids, or drop --shared.")
     if not keep.all():
@@ -108,27 +63,137 @@ def _seen(place: Ints, size: int) -> Mask:
     return seen[:-1]
 
 
-def _require_overlap(
-    codings: Sequence[Coding], seen: Sequence[Mask], against_gold: bool, listed: Texts | None
-) -> None:
-    def example(ids: Texts) -> str:
-        return quoted(pc.min(ids).as_py())
+@dataclass(frozen=True, eq=False)
+class _Account:
+    """Which of `ids` each coding has, what follows from that, and how to say so."""
 
-    for i, coding in enumerate(codings):
-        if listed is not None and not seen[i].any():
-            other, theirs = "the list of encounters", listed
-        elif listed is None and len(codings) > 1 and (i or len(codings) > 2):
-            rivals = [0] if against_gold and i else [j for j in range(len(codings)) if j != i]
-            if (against_gold and not i) or any((seen[i] & seen[j]).any() for j in rivals):
+    codings: Sequence[Coding]
+    ids: Texts
+    seen: list[Mask]
+    against_gold: bool
+    is_listed: bool  # `ids` is the user's list
+    strict: bool
+    shared: bool
+
+    @property
+    def _outright(self) -> bool:
+        """Whether a list says that all saw each encounter. Among many coders, it only picks."""
+        return self.is_listed and (self.against_gold or len(self.codings) < 3)
+
+    @property
+    def _is_private(self) -> bool:
+        """If one input's ids name patients, so do the same ids in every other."""
+        return any(coding.places for coding in self.codings)
+
+    def counted(self) -> tuple[Mask, list[Mask]]:
+        """The encounters that count, and those that each coding is taken to cover."""
+        seen = self.seen
+        if self.shared:
+            return np.all(seen, axis=0), seen
+        if self._outright:  # absence from a one-code-per-row file then means no codes
+            every = np.ones(len(self.ids), np.bool_)
+            without_codes = ~seen[0] if self.against_gold else every
+            return every, [
+                has if coding.input.role == "second" else has | without_codes
+                for coding, has in zip(self.codings, seen, strict=True)
+            ]
+        return seen[0] if self.against_gold else np.sum(seen, axis=0) >= min(2, len(seen)), seen
+
+    def notes(self, i: int, place: Ints) -> Iterator[Note]:
+        """On coding number `i`, whose encounters stand at `place` among the ids."""
+        own, name = self.codings[i].ids.values, self._name(i)
+        lacked = ~self.seen[i] & self.seen[0] if self.against_gold and i else ~self.seen[i]
+        if count := int(lacked.sum()):
+            kind, so = self._when_lacking(i)
+            fact = f"{name} lacks {counted(count, 'encounter')}{self._examples(self.ids, lacked)}"
+            self._refuse_if_strict(fact, kind in ("missing", "not_covered"))
+            yield Note(kind, count, f"{fact}: {'left out' if self.shared else so}.")
+        if count := int((extra := place < 0).sum()):
+            fact = (
+                f"{name} has {counted(count, 'encounter')} outside "
+                f"{'the list' if self.is_listed else 'gold'}{self._examples(own, extra, i)}"
+            )
+            is_second = self.codings[i].input.role == "second"
+            self._refuse_if_strict(fact, not (self.is_listed or is_second))
+            yield Note("extra", count, f"{fact}: not scored.")
+            if not self.is_listed and lacked.any():
+                yield from _lookalikes(name, self.ids, lacked, own, extra)
+
+    def _name(self, i: int) -> str:
+        is_one_file = len({coding.input.name for coding in self.codings}) == 1
+        return self.codings[i].input.role if is_one_file else self.codings[i].input.name
+
+    def _when_lacking(self, i: int) -> tuple[str, str]:
+        """The kind of note, and what is done."""
+        if self.against_gold and self.codings[i].input.role == "second":
+            return "not_double_coded", "left out of the figures that use it"
+        if self.against_gold and i:
+            return "missing", "scored as empty"
+        if self._outright:
+            return "listed_only", "taken to have no codes"
+        return "not_covered", "left out of the figures that use it"
+
+    def _refuse_if_strict(self, fact: str, is_fault: bool) -> None:
+        if self.strict and is_fault:
+            raise InputError(f"{fact}. Make the files cover the same ones, or drop --strict.")
+
+    def _examples(self, ids: Texts, chosen: Mask, holder: int | None = None) -> str:
+        """A few of the chosen encounters, in brackets: by id, or by line if ids name patients."""
+        count = int(chosen.sum())
+        if not self._is_private:
+            return f" ({some(arrays.first_few(ids, chosen), count)})"
+        ids = arrays.take(ids, np.flatnonzero(chosen))
+        for i in range(len(self.codings)) if holder is None else [holder]:
+            at = arrays.positions(ids, self.codings[i].ids.values)
+            if (places := self.codings[i].places) and (at >= 0).any():
+                lines = places(np.sort(at[at >= 0])[:3])
+                more = ", ..." if count > len(lines) else ""
+                return (
+                    f" ({', '.join(lines)}{more}{f' of {self._name(i)}' if holder is None else ''})"
+                )
+        return ""
+
+    def require_overlap(self) -> None:
+        for i, coding in enumerate(self.codings):
+            if self.is_listed:
+                if not self.seen[i].any():
+                    raise self._no_match(coding, "the list of encounters", self.ids)
                 continue
-            other, theirs = codings[rivals[0]].input.name, codings[rivals[0]].ids.values
-        else:
-            continue
-        raise InputError(
+            rivals = self._rivals(i)
+            if rivals and not any((self.seen[i] & self.seen[j]).any() for j in rivals):
+                other = self.codings[rivals[0]]
+                raise self._no_match(coding, other.input.name, other.ids.values)
+
+    def _rivals(self, i: int) -> list[int]:
+        """The codings of which number `i` must share an encounter with at least one."""
+        if self.against_gold or len(self.codings) == 2:
+            return [0] if i else []
+        return [j for j in range(len(self.codings)) if j != i]
+
+    def _no_match(self, coding: Coding, other: str, theirs: Texts) -> InputError:
+        def example(ids: Texts) -> str:
+            first = pc.min(ids).as_py()
+            return f"ids of the form {_form(first)}" if self._is_private else quoted(first)
+
+        legend = ", where # is a digit and A a letter" if self._is_private else ""
+        return InputError(
             f"{coding.input.name}: no id matches one in {other}. It has "
             f"{example(coding.ids.values)} in {quoted(coding.input.id_column)}, and {other} has "
-            f"{example(theirs)}. Write the ids alike, or choose the column with --id-column."
+            f"{example(theirs)}{legend}. Write the ids alike, or choose the column with "
+            "--id-column."
         )
+
+
+def _form(text: str) -> str:
+    """An id without what identifies, but with its padding: "00###.aaa" for "00123.txt"."""
+
+    def hidden(character: str) -> str:
+        if character.isnumeric():
+            return "#"
+        return character if not character.isalnum() else "a" if character.islower() else "A"
+
+    rest = text.lstrip("0")
+    return quoted(text[: len(text) - len(rest)] + "".join(map(hidden, rest)))
 
 
 def _lookalikes(name: str, ids: Texts, lacked: Mask, own: Texts, extra: Mask) -> list[Note]:

@@ -167,6 +167,13 @@ def dotted(code: str, system: System = System.ICD10) -> str:
     return f"{bare[:at]}.{bare[at:]}".removesuffix(".")
 
 
+def spelling(code: str) -> str:
+    """With its modifiers as a sorted set, and without the X that pads I10 to I10X in England."""
+    if "-" in code and _has_modifiers(code):
+        return "-".join([code[:5], *sorted(modifiers_of(code))])
+    return code[:3] if code[3:] in ("X", ".X") and shape(code) in ICD10_ONLY else code
+
+
 def untagged(code: str) -> str:
     """A code's spelling, less any of TAGS."""
     return code.partition(" (")[0]
