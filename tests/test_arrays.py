@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-
 from hypothesis import given
 from hypothesis import strategies as st
+
 from stylecode.core import arrays
 from stylecode.core.codes import Systems
 from stylecode.core.codesets import CodeSets
@@ -43,12 +43,16 @@ def test_sorting_with_the_order(scale, keys):
     assert order.tolist() == sorted(range(len(keys)), key=keys.__getitem__)
 
 
-@given(st.lists(st.tuples(st.integers(-1, 3), st.integers(1, 4), st.sampled_from([1, 2.5, np.nan]))))
+@given(
+    st.lists(st.tuples(st.integers(-1, 3), st.integers(1, 4), st.sampled_from([1, 2.5, np.nan])))
+)
 def test_repeats_keep_the_best_score_the_first_position_and_all_their_units(entries):
     keys, number, units = np.array(entries).reshape(-1, 3).T
     seen, codes = np.ones(1, bool), list("ABCD")
     beside = number, number.astype(int), units
-    sets = CodeSets("a", arrays.texts(["1"]), codes, Systems(), keys.astype(int), seen, ~seen, *beside)
+    sets = CodeSets(
+        "a", arrays.texts(["1"]), codes, Systems(), keys.astype(int), seen, ~seen, *beside
+    )
     sets = sets.in_order()
     own = [[e for e in entries if e[0] == key] for key in sets.keys]
     assert sets.keys.tolist() == sorted({entry[0] for entry in entries} - {-1})

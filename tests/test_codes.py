@@ -7,8 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import stylecode
-from stylecode import score
-from stylecode import InputError
+from stylecode import InputError, score
 from stylecode.align.vocabulary import pin_versions, resolve
 from stylecode.core import arrays
 from stylecode.core.codes import KINDS, Speller, System, Systems, family
@@ -107,7 +106,9 @@ STATED = {"": 0, "10": System.ICD10, "9": System.ICD9, "P": System.OTHER}
 
 def coding(text, **more):
     """From "4019@9 4019@P; I10": encounters end at a semicolon, and a stated system follows @."""
-    rows = [(i, *w.partition("@")[::2]) for i, own in enumerate(text.split(";")) for w in own.split()]
+    rows = [
+        (i, *w.partition("@")[::2]) for i, own in enumerate(text.split(";")) for w in own.split()
+    ]
     ids = arrays.texts([str(i) for i in range(text.count(";") + 1)])
     return Coding(
         Input("a", "a.csv", "id", ("code",), len(ids)),
@@ -191,7 +192,10 @@ def test_codes_of_one_spelling_get_names_of_their_own():
 def test_what_was_matched_or_kept_apart_is_told():
     result = score({"a": "E11.9 J11.00"}, {"a": "E11.9 J1100"})
     assert notes(result) == {"taken_as_written": 1}
-    assert notes(score({"a": "4019"}, {"a": "401.9 40.19"})) == {"respelt": 1, "ambiguous_spelling": 1}
+    assert notes(score({"a": "4019"}, {"a": "401.9 40.19"})) == {
+        "respelt": 1,
+        "ambiguous_spelling": 1,
+    }
     (note,) = score({"a": "E11.9 R05.9"}, {"a": "R059 E119 J069"}).notes
     assert (note.count, "('E119' is 'E11.9')" in note.message) == (2, True)
 
@@ -219,7 +223,9 @@ def test_the_labels_of_a_matrix_are_spellings_like_any_other():
 
 
 SPELLINGS = "4019 401.9 40.19 311 31.1 J1100 J11.00 E119 E11.9 V5861 V58.61 25000 250.00 99213"
-ENTRIES = st.tuples(st.sampled_from(SPELLINGS.split()), st.sampled_from(["", "", "@9", "@10", "@P"]))
+ENTRIES = st.tuples(
+    st.sampled_from(SPELLINGS.split()), st.sampled_from(["", "", "@9", "@10", "@P"])
+)
 FILES = st.lists(ENTRIES.map("".join), min_size=1, max_size=6).map(" ".join)
 
 

@@ -78,7 +78,7 @@ def resolve(codings: Sequence[Coding], against_gold: bool, whole_codes: bool = T
     matcher = Matcher(parts[0], group[0], len(groups.values))
     matched = [matcher.gold, *map(matcher.match, parts[1:], group[1:])]
 
-    names, systems, place = _sorted(matched)
+    names, systems, place, is_stated = _sorted(matched)
     codes = names.to_pylist()
     ends = np.cumsum(list(map(len, own)))[:-1]
     places = np.split(place[np.concatenate([each.code for each in matched])], ends)
@@ -96,14 +96,14 @@ def resolve(codings: Sequence[Coding], against_gold: bool, whole_codes: bool = T
 
     in_gold = place[: len(matcher.gold.names)]
     gold = [codes[i] for i in in_gold.tolist()]
-    unusual = place[np.concatenate([each.is_stated for each in matched])]
-    stated = {codes[i]: System(systems[i]) for i in unusual.tolist()}
+    stated = {codes[i]: System(systems[i]) for i in place[is_stated].tolist()}
     known = Systems(gold, stated, bool((systems[in_gold] == System.OTHER).any()))
     return Vocabulary(codes, places, known, Speller(gold), notes)
 
 
-def _sorted(matched: Sequence[Matched]) -> tuple[Texts, Ints, Ints]:
-    """The distinct codes in order, their systems, and where each numbered code stands among them.
+def _sorted(matched: Sequence[Matched]) -> tuple[Texts, Ints, Ints, Mask]:
+    """The distinct codes in order, and their systems. Then, for each numbered code, where it stands
+    among them and whether its system has to be stated.
 
     Codes of several files are one if name and system are the same. If only the name is, the later
     code has its system added to the name.
@@ -112,7 +112,9 @@ def _sorted(matched: Sequence[Matched]) -> tuple[Texts, Ints, Ints]:
     systems = np.concatenate([each.systems for each in matched]).astype(np.int8)
     first = np.zeros(len(names.values), np.int8)
     first[names.index[::-1]] = systems[::-1]
-    if len(clashing := np.flatnonzero(first[names.index] != systems)):
+    clashes = first[names.index] != systems
+    is_stated = clashes | np.concatenate([each.is_stated for each in matched])
+    if len(clashing := np.flatnonzero(clashes)):
         tagged = [names[i] + TAGS.get(systems[i], " (other)") for i in clashing.tolist()]
         values = pa.concat_arrays([names.values, arrays.texts(tagged)])
         index = names.index.copy()
@@ -123,7 +125,7 @@ def _sorted(matched: Sequence[Matched]) -> tuple[Texts, Ints, Ints]:
     order = arrays.order(names.values)
     place = np.empty(len(order), np.int32)
     place[order] = np.arange(len(order))
-    return arrays.take(names.values, order), first[order], place[names.index]
+    return arrays.take(names.values, order), first[order], place[names.index], is_stated
 
 
 def _require_both_kinds(
