@@ -14,6 +14,7 @@ from scipy import sparse
 from sklearn.metrics import label_ranking_average_precision_score, roc_auc_score
 from test_rankings import CODES, SCORES, candidates, ranks_of
 
+import stylecode
 from stylecode import InputError
 from stylecode.align.load import against_gold
 from stylecode.core import ranking as core
@@ -312,3 +313,21 @@ def test_the_matrix_is_neither_copied_nor_changed(monkeypatch):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < scores.nbytes / 3
+
+
+@pytest.mark.parametrize("kind", ["feather", "parquet", "csv"])
+def test_a_trainers_file_gives_what_its_arrays_give(kind):
+    rng = np.random.default_rng(0)
+    labels = np.array([f"A{i // 10:02}.{i % 10}" for i in rng.permutation(300)])
+    truth, scores = rng.random((30, 300)) < 0.03, rng.random((30, 300), np.float32).round(1)
+    frame = pd.DataFrame(scores, columns=labels)
+    frame["target"] = [labels[row].tolist() for row in truth]
+    frame["_id"] = rng.permutation(30) + 100_000
+    getattr(frame, f"to_{kind}")(path := f"test.{kind}")
+    for settings in ({"threshold": 0.7}, {"top_k": 8, "level": "category"}):
+        ours = stylecode.score(path, path, **settings)
+        theirs = stylecode.score(truth, scores, labels=labels, **settings)
+        assert (ours.ranking, ours.counts) == (theirs.ranking, theirs.counts)
+    assert stylecode.score(path, path).ranking.auc_micro == pytest.approx(
+        roc_auc_score(truth.ravel(), scores.ravel())
+    )

@@ -9,6 +9,7 @@ from conftest import notes, write
 from hypothesis import given
 from hypothesis import strategies as st
 
+import stylecode
 from stylecode import InputError
 from stylecode.align.load import against_gold, between_coders
 from stylecode.core import ranking as core
@@ -231,3 +232,16 @@ def test_a_wrong_training_set_is_told():
     assert notes(against_gold(gold, [gold], train=gold).basis) == {"trained_on_test": 2}
     with pytest.raises(InputError, match="none of gold's codes"):
         against_gold(gold, [gold], train={"t": ["E11.9"]})
+
+
+def test_a_codiesp_run_in_the_order_of_its_rows(reference):
+    paths = [reference / "codiesp" / f"{n}.tsv" for n in ("testD", "predictions_tree_search_gpt35")]
+    gold, run = {}, {}
+    for found, path in zip((gold, run), paths, strict=True):
+        for place, line in enumerate(path.read_text().splitlines()):
+            key, code = line.split("\t")
+            found.setdefault(key, {}).setdefault(code.lower(), 1 if found is gold else -place)
+    theirs = pytrec_eval.RelevanceEvaluator(gold, {"map", "Rprec", "P.5"}).evaluate(run).values()
+    expected = [sum(each[name] for each in theirs) / len(gold) for name in ("map", "Rprec", "P_5")]
+    ours = stylecode.score(*paths, ranked=True).ranking
+    assert [ours.map, ours.r_precision, ours.precision_at["5"]] == pytest.approx(expected)
