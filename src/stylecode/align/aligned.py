@@ -61,7 +61,7 @@ def align(
     """`listed` are the encounters that count, and `allowed` the codes. A training set is last."""
     settings = requests[0].settings
     progress.step(f"Reading {counted(len(requests), 'input')}")
-    found = _read(requests)
+    found = read_all(requests)
     codings = [coding for own in found for coding in own]
     requests = [request for request, own in zip(requests, found, strict=True) for _ in own]
 
@@ -101,11 +101,6 @@ def align(
 
     parts = list(map(part, range(len(codings))))
     return Aligned(parts[:count], next(iter(parts[count:]), None), runs, notes)
-
-
-def _read(requests: Sequence[Request]) -> list[list[Coding]]:
-    read = iter(read_all([each for each in requests if not isinstance(each.source, Coding)]))
-    return [[each.source] if isinstance(each.source, Coding) else next(read) for each in requests]
 
 
 def _entries(
