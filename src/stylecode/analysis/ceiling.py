@@ -5,11 +5,17 @@ mean F1 between J, the floor, and 2J / (1 + J), the ceiling. That bounds the sec
 F1. It bounds neither micro F1 nor a model, which can beat the second coder by fitting gold's style.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from stylecode.core.interval import Interval
 from stylecode.core.result import Result
 from stylecode.core.scale import EPSILON
+
+if TYPE_CHECKING:
+    from stylecode.core.study import Clusters
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,8 +29,10 @@ class Ceiling(Result):
     gap_closed: float | None = None
     # From two codings:
     encounters: int | None = None
+    clusters: Clusters | None = None
     interval: Interval = field(default_factory=Interval)  # of the ceiling
     measured_f1: float | None = None
+    measured_interval: Interval = field(default_factory=Interval)
     measured_gap_closed: float | None = None
 
 

@@ -38,13 +38,20 @@ def agree(
     top_k: Choice = None,
     options: Target | None = None,
 ) -> Agreement:
-    """How far two or more codings agree, or the coders in one table.
+    """How far coders agree, whether they differ systematically, and whether one stands out.
 
     Args:
+        *codings: Two or more codings, or one table with a coder column or a column for each coder.
+        distance: The distance in Krippendorff's alpha: "masi" or "jaccard".
     """
     settings = settings_from(locals())
     if distance not in get_args(Distance):
-        raise InputError("distance must be 'masi' or 'jaccard'.")
+        raise InputError("--distance must be 'masi' or 'jaccard'.")
     study = between_coders(codings, settings, by_coder=len(codings) == 1)
+    if len(study.humans) < 2:
+        raise InputError(
+            f"{study.basis.inputs[0].name}: it holds one coder's work, and agreement takes two. "
+            "Give another file, or name the column of coders with --coder-column NAME."
+        )
     progress.step("Comparing the coders")
-    return analysis.agree(list(study.humans.values()), distance).based_on(study.basis)
+    return analysis.agree(study, distance).based_on(study.basis)

@@ -39,6 +39,10 @@ def ceiling(
     """The F1 that an agreement allows: from a mean Jaccard `a`, or from codings `a` and `b`.
 
     Args:
+        a: A mean Jaccard (0.73, 73 or "73%"), or one human coding.
+        b: The other human coding.
+        f1: A system's sample F1, to set against the ceiling.
+        baseline: The F1 that the system improves on, for the share of the gap that it closes.
     """
     settings = settings_from(locals())
     if baseline is not None and f1 is None:
@@ -53,4 +57,4 @@ def ceiling(
     from stylecode.analysis.agree import measured_ceiling
 
     study = between_coders([a, b], settings)
-    return measured_ceiling(study.gold, study.seconds[0], score, start).based_on(study.basis)
+    return measured_ceiling(study, score, start).based_on(study.basis)

@@ -9,11 +9,13 @@ from stylecode.core.codes import Level
 from stylecode.core.settings import Choice, Source
 from stylecode.errors import InputError
 from stylecode.outputs import Target
+from stylecode.read.code_table import read_code_table
 
 
 @documented
 def describe(
     *codings: Source,
+    code_table: Source = None,
     level: Level = "code",
     codes: Source = None,
     encounters: Source = None,
@@ -37,10 +39,13 @@ def describe(
     """Each coding's habits, and which differences are beyond chance.
 
     Args:
+        *codings: One or more codings, or one table with a coder column.
+        code_table: The codes and descriptions to go by, in place of the bundled ICD-10-CM.
     """
     settings = settings_from(locals())
     if settings.level != "code":
         raise InputError("Habits are those of whole codes. Drop the level.")
-    study = between_coders(codings, settings, "own")
+    table = read_code_table(code_table)
+    study = between_coders(codings, settings, "own", by_coder=len(codings) == 1)
     progress.step("Describing the codings")
-    return analysis.describe(list(study.humans.values())).based_on(study.basis)
+    return analysis.describe(study, table).based_on(study.basis)

@@ -6,7 +6,8 @@ import click
 
 import stylecode
 from stylecode.cli import options
-from stylecode.cli.common import READ, Outcome, at_least, command
+from stylecode.cli.common import READ, Outcome, command
+from stylecode.cli.gates import at_least
 from stylecode.core.result import Result
 from stylecode.errors import InputError
 
@@ -19,22 +20,40 @@ from stylecode.errors import InputError
     help="The distance in Krippendorff's alpha. By default masi.",
 )
 @options.fail_under("the mean Jaccard")
+@options.beyond_chance
 @options.settings()
-def agree(codings: tuple[str, ...], fail_under: str | None = None, **arguments: Any) -> Outcome:
-    """Agreement between two or more files, or within one file that has a coder column.
+def agree(
+    codings: tuple[str, ...],
+    fail_under: str | None = None,
+    beyond_chance: bool = False,
+    **arguments: Any,
+) -> Outcome:
+    """How far coders agree, whether they differ systematically, and whether one stands out.
+
+    Give a file for each coder, or one file with a coder column or a column for each coder.
 
     \b
     stylecode agree team_a.csv team_b.csv --fail-under 70
     """
     result = stylecode.agree(*codings, **arguments)
-    return Outcome(result, at_least("the mean Jaccard", result.jaccard, fail_under))
+    interval = result.intervals["jaccard"]
+    gates = at_least("the mean Jaccard", result.jaccard, fail_under, interval, beyond_chance)
+    return Outcome(result, gates)
 
 
 @command(short_help="How do these codings differ in habit?")
 @click.argument("codings", metavar="FILE...", nargs=-1, required=True, type=READ)
+@click.option(
+    "--code-table",
+    type=READ,
+    metavar="FILE",
+    help="Codes and their descriptions, in place of the bundled edition of ICD-10-CM.",
+)
 @options.settings("level")
 def describe(codings: tuple[str, ...], **arguments: Any) -> Result:
     """Each coding's codes per encounter and its kinds of code, side by side.
+
+    Give a file for each coding, or one file with a coder column.
 
     \b
     stylecode describe team_a.csv team_b.csv model.jsonl
@@ -50,8 +69,14 @@ def describe(codings: tuple[str, ...], **arguments: Any) -> Result:
 @click.option("--f1", metavar="SCORE", help="A system's F1, to set against the ceiling.")
 @click.option("--baseline", metavar="SCORE", help="The F1 that it improves on.")
 @options.fail_under("the ceiling")
+@options.beyond_chance
 @options.settings()
-def ceiling(given: tuple[str, ...], fail_under: str | None = None, **arguments: Any) -> Outcome:
+def ceiling(
+    given: tuple[str, ...],
+    fail_under: str | None = None,
+    beyond_chance: bool = False,
+    **arguments: Any,
+) -> Outcome:
     """The floor and the ceiling of F1, for a mean Jaccard J or for codings A and B.
 
     The ceiling bounds a second coder's sample F1. It does not bound micro F1, nor a model.
@@ -64,18 +89,45 @@ def ceiling(given: tuple[str, ...], fail_under: str | None = None, **arguments: 
     if len(given) > 2:
         raise InputError("Give a Jaccard or two codings. For more coders, use `stylecode agree`.")
     result = stylecode.ceiling(*given, **arguments)
-    return Outcome(result, at_least("the ceiling", result.ceiling, fail_under))
+    gates = at_least("the ceiling", result.ceiling, fail_under, result.interval, beyond_chance)
+    return Outcome(result, gates)
+
+
+@command(short_help="How many encounters must be coded?")
+@click.argument("gold", required=False, type=READ, metavar="[GOLD PRED [OTHER]]")
+@click.argument("pred", required=False, type=READ, metavar="")
+@click.argument("other", required=False, type=READ, metavar="")
+@click.option("--within", metavar="POINTS", help="The half-width wanted of the 95% interval.")
+@click.option("--detect", metavar="POINTS", help="Or the gap to detect, at 80% power.")
+@options.second
+@options.settings()
+def plan(**arguments: Any) -> Result:
+    """How many encounters it takes to reach a precision, or to detect a gap.
+
+    With a pilot, the plan is for PRED's sample F1, its gap to the humans with --second, or its lead
+    over an OTHER system. Without files, it rests on a cautious assumption.
+
+    \b
+    stylecode plan --within 5
+    stylecode plan gold.csv model.jsonl --second team_b.csv --detect 10
+    """
+    from stylecode.api.plan import plan
+
+    return plan(**arguments)
 
 
 @command(short_help="One figure over several test sets?")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=READ)
-def pool(files: tuple[str, ...]) -> Result:
+@click.option(
+    "--metric", metavar="NAME", help="The measure to pool. By default the results' own headline."
+)
+def pool(files: tuple[str, ...], **arguments: Any) -> Result:
     """Pool JSON results of `score`, or a table of name, encounters and score.
 
     \b
     stylecode pool north.json south.json
     """
-    return stylecode.pool(*files)
+    return stylecode.pool(*files, **arguments)
 
 
-COMMANDS = (agree, describe, ceiling, pool)
+COMMANDS = (agree, describe, ceiling, plan, pool)

@@ -5,6 +5,8 @@ estimates of its variance. The units' own residuals allow for a group that varie
 rest. Those of all units allow for a small group that happens to hold no error.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from stylecode.core.arrays import Floats, Ints
@@ -14,15 +16,14 @@ from stylecode.measures.statistics import (
     Estimate,
     Ratio,
     Units,
+    drawn_p_value,
     estimates,
     normal_p_value,
     total,
     totals,
 )
 
-SHUFFLES = 1_999
 _MANY_GROUPS = 50
-_AT_A_TIME = 1 << 18
 _NOISE = 1e-20  # a sum of squares under this is rounding error
 
 
@@ -52,12 +53,14 @@ def differ(ratio: Ratio, group: Ints, clusters: Ints | None) -> float | None:
     counts, freedom = counts[order], len(counts) - 1
     observed = float(_cochran_q(sums[:, order], counts))
     if len(sizes) < NORMAL_FROM:
-        as_large = _shuffled_q(columns, counts, SHUFFLES) >= observed - 1e-9
-        return (int(as_large.sum()) + 1) / (SHUFFLES + 1)
+        return drawn_p_value(observed, _shuffler(columns, counts), 4 * len(sizes))
+    if freedom == 1:
+        return normal_p_value(max(observed, 0) ** 0.5, 1)
     from scipy.special import chdtrc
 
     if freedom >= _MANY_GROUPS:  # in small groups Q falls short of chi-square, and that adds up
-        observed += freedom - float(_shuffled_q(columns, counts, 20).mean())
+        shuffled = _shuffler(columns, counts)
+        observed += freedom - float(np.mean([shuffled(1) for _ in range(20)]))
     return float(chdtrc(freedom, max(observed, 0)))
 
 
@@ -71,15 +74,16 @@ def _cochran_q(sums: Floats, counts: Ints) -> Floats:
     return q
 
 
-def _shuffled_q(columns: Floats, counts: Ints, draws: int) -> Floats:
+def _shuffler(columns: Floats, counts: Ints) -> Callable[[int], Floats]:
+    """What draws Q for units that are dealt at random into groups of these counts."""
     columns = columns[:, np.lexsort(columns[::2])]
-    rng, units = np.random.default_rng(SEED), columns.shape[1]
-    starts, batch = np.cumsum(counts) - counts, max(1, _AT_A_TIME // units)
-    found = []
-    for done in range(0, draws, batch):
-        orders = rng.permuted(np.tile(np.arange(units), (min(batch, draws - done), 1)), axis=1)
-        found.append(_cochran_q(np.add.reduceat(columns.take(orders, 1), starts, -1), counts))
-    return np.concatenate(found)
+    rng, starts = np.random.default_rng(SEED), np.cumsum(counts) - counts
+
+    def draw(count: int) -> Floats:
+        orders = rng.permuted(np.tile(np.arange(columns.shape[1]), (count, 1)), axis=1)
+        return _cochran_q(np.add.reduceat(columns.take(orders, 1), starts, -1), counts)
+
+    return draw
 
 
 def trend(ratio: Ratio, position: Floats, clusters: Ints | None) -> tuple[float, float] | None:

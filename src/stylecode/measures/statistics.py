@@ -8,7 +8,7 @@ so the order of a file's rows never matters.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,7 +22,9 @@ DRAWS = 9_999
 SIGNIFICANCE = 0.05
 SETTINGS = {"interval": "adjusted-wald", "seed": SEED}
 NORMAL_FROM = 2_000  # from this many units on, a test takes its normal limit
-_CELLS = 1 << 18  # values drawn at a time
+_ROUNDS = (99, 499, 1_999, DRAWS)  # the draws after which a test may stop
+_BUDGET = 2_000_000  # numbers drawn, past which it does
+_AT_A_TIME = 1 << 20
 _FEW = 500  # up to this many values, Python's exact sum is the faster one
 
 Numbers = Floats | Ints | Mask
@@ -85,6 +87,8 @@ class Ratio:
     top: Numbers
     bottom: Numbers
     scale: tuple[float, float] = (0, 1)
+    # Of a difference of ratios: what changes sign when the two are swapped within an encounter.
+    contrast: Floats | None = None
 
     @classmethod
     def mean(cls, values: Numbers, counted: Mask | None = None) -> Ratio:
@@ -114,7 +118,9 @@ class Ratio:
             return Ratio(self.top * 1.0 - other.top, self.bottom, scale)
         counted = (self.bottom != 0) | (other.bottom != 0)
         pull = (self._pulls() - other._pulls()) * np.count_nonzero(counted)
-        return Ratio((self.value - other.value + pull) * counted, counted, scale)
+        pooled = (total(self.top) + total(other.top)) / (total(self.bottom) + total(other.bottom))
+        contrast = (self.top - pooled * self.bottom) - (other.top - pooled * other.bottom)
+        return Ratio((self.value - other.value + pull) * counted, counted, scale, contrast)
 
     def _pulls(self) -> Floats:
         pulls: Floats = (self.top - (self.value or 0) * self.bottom) / total(self.bottom)
@@ -168,39 +174,67 @@ class Estimate:
     error: float | None = None  # the standard error behind the interval
 
 
+@dataclass(frozen=True, eq=False)
+class _Padded:
+    """Units, and in each group one made-up unit of average size at each end of the scale."""
+
+    value: Floats  # for each group, without them; NaN if it is undefined
+    centre: Floats  # with them
+    terms: Floats  # each unit's part of the centre's variance
+    made_up: Floats  # and those of each group's made-up units, in two rows
+
+    @classmethod
+    def of(cls, units: Units, scale: tuple[float, float]) -> _Padded:
+        top, bottom = units.add(units.top), units.add(units.bottom)
+        is_defined = bottom != 0
+        bottom[~is_defined] = 1
+        # Weighted by size, since a few large units leave more doubt than their residuals show.
+        size = units.add(units.bottom * units.bottom) / bottom
+        ends, whole = np.array(_ends(units, scale))[:, None], bottom + 2 * size
+        centre = (top + size * ends.sum()) / whole
+        sizes = units.bottom
+        if sizes.dtype == np.bool_ and sizes.all():  # a plain mean, which needs no array of them
+            sizes = sizes[:1]
+        terms = units.top - units.each(centre) * sizes
+        terms *= terms
+        # A unit pulls the centre towards itself, so its residual is scaled up by its leverage.
+        terms /= units.each(whole) * (units.each(whole) - sizes)
+        made_up = (size * (ends - centre)) ** 2 / (whole * (whole - size))
+        return cls(np.where(is_defined, top / bottom, np.nan), centre, terms, made_up)
+
+
 def estimates(units: Units, scale: tuple[float, float]) -> list[Estimate]:
     """Each group's figure and its 95% interval.
 
     It is the normal interval, after adding one made-up unit of average size at each end of the
     scale. That keeps it honest on few units and near the ends, and never of zero width.
     """
-    top, bottom = units.add(units.top), units.add(units.bottom)
-    defined = bottom != 0
-    bottom[~defined] = 1
-    size = bottom / np.maximum(units.add(units.bottom != 0), 1)
-    least, most = _ends(units, scale)
-    whole = bottom + 2 * size
-    centre = (top + size * (least + most)) / whole
-    # A large unit pulls the centre towards itself, so its residual is scaled up by its leverage.
-    residuals = units.top - units.each(centre) * units.bottom
-    squares = units.add(residuals**2 / (1 - units.bottom / units.each(whole)))
-    squares += size**2 * ((least - centre) ** 2 + (most - centre) ** 2) / (1 - size / whole)
-    value, error = top / bottom, np.sqrt(squares) / np.abs(whole)
-    low = np.minimum(np.maximum(centre - Z * error, scale[0]), value)
-    high = np.maximum(np.minimum(centre + Z * error, scale[1]), value)
+    padded = _Padded.of(units, scale)
+    error = np.sqrt(units.add(padded.terms) + padded.made_up.sum(0))
+    low = np.minimum(np.maximum(padded.centre - Z * error, scale[0]), padded.value)
+    high = np.maximum(np.minimum(padded.centre + Z * error, scale[1]), padded.value)
     return [
-        Estimate(row[0], Interval(row[1], row[2]), row[3]) if known else Estimate(None, Interval())
-        for known, row in zip(defined, np.array([value, low, high, error]).T.tolist(), strict=True)
+        Estimate(None, Interval()) if math.isnan(value) else Estimate(value, Interval(*ends), own)
+        for value, own, *ends in np.array([padded.value, error, low, high]).T.tolist()
     ]
 
 
+def variance_error(ratio: Ratio, clusters: Ints | None) -> float:
+    """The standard error of the logarithm of an estimate's variance, by Bonett's formula."""
+    padded = _Padded.of(Units.of(ratio, clusters), ratio.scale)
+    terms = np.append(padded.terms, padded.made_up)
+    count = len(terms)
+    kurtosis = count * total(terms**2) / total(terms) ** 2
+    return math.sqrt((kurtosis - (count - 3) / count) / (count - 1))
+
+
 def _ends(units: Units, scale: tuple[float, float]) -> tuple[float, float]:
-    """Where the made-up units stand. On an open scale, that is 1 past the farthest unit."""
+    """Where the made-up units stand. On an open scale, that is over twice as far as any unit."""
     if math.isfinite(scale[1] - scale[0]):
         return scale
     figures = units.top / np.where(units.bottom, units.bottom, 1)
-    least = scale[0] if math.isfinite(scale[0]) else float(figures.min(initial=0)) - 1
-    most = scale[1] if math.isfinite(scale[1]) else float(figures.max(initial=0)) + 1
+    least = scale[0] if math.isfinite(scale[0]) else 2 * float(figures.min(initial=0)) - 1
+    most = scale[1] if math.isfinite(scale[1]) else 2 * float(figures.max(initial=0)) + 1
     return least, most
 
 
@@ -219,7 +253,8 @@ def paired_p_value(difference: Ratio, clusters: Ints | None) -> float:
     Two-sided, and ties count, so no difference at all gives 1. Every way of flipping is counted,
     none is drawn, so the p-value can be as small as a correction for many pairs needs.
     """
-    parts = Units.of(difference, clusters).top.astype(float)
+    parts = difference.top.astype(float) if difference.contrast is None else difference.contrast
+    parts = parts if clusters is None else totals(parts, clusters)
     parts = parts[np.abs(parts) > 1e-12]
     if not len(parts):
         return 1.0
@@ -244,42 +279,26 @@ def normal_p_value(observed: float, variance: float) -> float:
     return math.erfc(abs(observed) / math.sqrt(2 * variance)) if variance > 0 else 1.0
 
 
-def _batches(width: int, draws: int) -> list[int]:
-    size = max(1, _CELLS // max(width, 1))
-    return [min(size, draws - start) for start in range(0, draws, size)]
+def drawn_p_value(observed: float, draw: Callable[[int], Floats], cost: int) -> float:
+    """How often a statistic of the chi-square kind is as large under the null: (c + 1) / (B + 1).
 
-
-def flipped_sums(differences: Floats) -> Floats:
-    """Sums of the differences under random signs."""
-    sizes = np.sort(np.abs(differences[differences != 0]))
-    rng = np.random.default_rng(SEED)
-    squares = float((sizes**2).sum())
-    if squares**2 > NORMAL_FROM * (sizes**4).sum():  # that many differences carry weight
-        return rng.normal(0, squares**0.5, DRAWS)
-    width = -(-len(sizes) // 8)
-    sums = []
-    for batch in _batches(len(sizes), DRAWS):
-        bits = rng.integers(256, size=(batch, width), dtype=np.uint8)
-        sums.append(np.unpackbits(bits, axis=1, count=len(sizes)) @ (2 * sizes) - sizes.sum())
-    return np.concatenate(sums)
-
-
-def shuffled_sums(values: Floats, chosen: int) -> Floats:
-    """Sums of `chosen` values drawn without replacement, less what such a sum is on average."""
-    if chosen in (0, len(values)):
-        return np.zeros(DRAWS)
-    levels, counts = np.unique(values - mean(values), return_counts=True)
-    rng = np.random.default_rng(SEED + 1)
-    n = len(values)
-    if min(chosen, n - chosen) >= NORMAL_FROM:
-        return rng.normal(0, (counts @ levels**2 * chosen * (n - chosen) / n / n) ** 0.5, DRAWS)
-    sums: Floats = rng.multivariate_hypergeometric(counts, chosen, DRAWS) @ levels
-    return sums
-
-
-def p_value(observed: float, null: Floats) -> float:
-    """Two-sided, (c + 1) / (B + 1). Ties count, so no difference at all gives 1."""
-    return (int((np.abs(null) >= abs(observed) - 1e-9).sum()) + 1) / (len(null) + 1)
+    `draw` gives that many values under the null, and works on `cost` numbers for each. Drawing
+    stops once the answer is precise or dear. If no draw is as large, the tail is that of a
+    chi-square with one degree of freedom, the heaviest of its kind, fitted to the draws.
+    """
+    null, batch, as_large = np.zeros(0), max(1, _AT_A_TIME // cost), 0
+    for count in _ROUNDS:
+        more = [draw(min(batch, count - done)) for done in range(len(null), count, batch)]
+        null = np.concatenate([null, *more])
+        as_large = int((null >= observed - 1e-9 * max(1, abs(observed))).sum())
+        is_close = count == _ROUNDS[0] and 0 < as_large <= 10  # too close to the level to stop
+        if as_large >= 100 or (count * cost > _BUDGET and not is_close):
+            break
+    counted = (as_large + 1) / (len(null) + 1)
+    if as_large or null.std() < 1e-9:
+        return counted
+    chi_square = 1 + math.sqrt(2) * (observed - null.mean()) / null.std()
+    return min(counted, normal_p_value(math.sqrt(chi_square), 1))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -288,3 +307,13 @@ def holm(p_values: Sequence[float]) -> list[float]:
         highest = max(highest, (len(p_values) - rank) * p_values[i])
         corrected[i] = min(1.0, highest)
     return corrected
+
+
+def holm_where_tested(p_values: Sequence[float | None]) -> list[float | None]:
+    """Holm's correction, where None stands for a test that could not be made."""
+    corrected = iter(holm([p for p in p_values if p is not None]))
+    return [None if p is None else next(corrected) for p in p_values]
+
+
+def is_significant(p_value: float | None) -> bool:
+    return p_value is not None and p_value < SIGNIFICANCE
