@@ -161,10 +161,12 @@ def _figures(pair: Attribution, rejections: dict[str, CodeSets]) -> dict[str, Nu
 
 def _ratios(sums: _Sums, apart: Floats) -> dict[str, Ratio]:
     gain, upheld = sums.mean("vote after") - sums.mean("before"), sums.mean("vote upheld")
+    costs = {name: sums.mean(name) for name in _PARTS}
+    whole = np.sum(list(costs.values()), axis=0)  # `apart`, but so that a sole part is exactly 1
     # Rejecting a shared code lowers the Jaccard, which takes the paper's shares past 0 and 1.
     slack = np.inf if (gain < -EPSILON).any() else 0
     return {
-        **{name: Ratio(sums.mean(name), apart) for name in _PARTS},
+        **{name: Ratio(cost, whole) for name, cost in costs.items()},
         "error_share": Ratio(gain, apart, (0 - slack, 1)),
         "upheld_share": Ratio(upheld, apart),
         "residual_share": Ratio(apart - gain - upheld, apart, (0, 1 + slack)),

@@ -251,7 +251,7 @@ def _validity(gold: CodeSets, pred: CodeSets, table: CodeTable) -> Validity | No
 
 
 def _lines(detail: Detail, pred: CodeSets, pair: Attribution | None) -> Iterator[Line]:
-    """The codes of a study's only encounter, with those that the auditor added or commented on."""
+    """The codes of a study's only encounter, and others that the auditor accepts or comments on."""
     gold = detail.study.gold
     cause = {
         gold.codes[i]: name
@@ -263,7 +263,8 @@ def _lines(detail: Detail, pred: CodeSets, pair: Attribution | None) -> Iterator
     others = {second.name: second.of(0) for second in detail.study.seconds if second.seen[0]}
     verdicts = {} if pair is None else _verdicts(pair.audit)
     parts = {} if pair is None else _parts(pair)
-    for code in sorted({*ours, *theirs, *verdicts}.union(*others.values())):
+    listed = (code for code, said in verdicts.items() if said != ("wrong", None))
+    for code in sorted({*ours, *theirs, *listed}.union(*others.values())):
         seconds = {name: code in own for name, own in others.items()}
         verdict, comment = verdicts.get(code, (None, None))
         yield Line(
