@@ -6,6 +6,7 @@ import subprocess
 import sys
 from itertools import combinations
 
+import pandas as pd
 import pytest
 from conftest import CODES, codings, f1, said, write
 from hypothesis import assume, given
@@ -209,6 +210,15 @@ def test_a_sheet_with_no_agreed_encounter_is_no_random_sample():
     assert is_disputed_only(range(15))
     assert not is_disputed_only(range(3))  # 1 random sample in 8 looks like this
     assert not is_disputed_only(range(21))
+
+
+@pytest.mark.parametrize("name", ["s.csv", "s.xlsx"])
+def test_a_disputed_sheet_says_so_whichever_codings_it_meets(name):
+    """Gold and the system agree everywhere, so only the sheet can tell."""
+    rows = pd.DataFrame(filled(worksheet(A, B, disputed=True, sample=2)))
+    (rows.to_csv if name == "s.csv" else rows.to_excel)(name, index=False)
+    assert explain(A, A, audit=name).audit.disputed_only
+    assert split(A, B, audit=name, sampled=True).jaccard_after is None
 
 
 def test_coders_who_take_turns_in_one_file():

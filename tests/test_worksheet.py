@@ -126,3 +126,10 @@ def test_a_sample_drawn_evenly_by_coder():
     ]
     drawn = listed(worksheet(rows, sample=12, evenly_by="coder"))
     assert Counter(firsts[int(key)] for key, _ in drawn) == {"P": 6, "Q": 6}
+
+
+def test_one_spelling_in_two_systems_survives_the_sheet():
+    coding = write("a.csv", "id,code,icd_version\n1,V58.61,9\n2,V58.61,10\n")
+    sheet = worksheet(coding, coding).to_frame().assign(verdict=["required", "wrong"])
+    assert sheet["code"].nunique() == 2
+    assert [team.rejected for team in split(coding, coding, audit=sheet).teams] == [1, 1]

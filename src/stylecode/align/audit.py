@@ -2,8 +2,9 @@
 
 import hashlib
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -14,8 +15,8 @@ from stylecode.align.vocabulary import Vocabulary
 from stylecode.align.votes import Placed, vote
 from stylecode.core import arrays, codesets
 from stylecode.core.arrays import Ints, Mask
-from stylecode.core.audit import DISPUTED_ONLY, Audit, Verdict, disputed, union
-from stylecode.core.codes import Speller
+from stylecode.core.audit import DISPUTED_COLUMN, DISPUTED_ONLY, Audit, Verdict, disputed, union
+from stylecode.core.codes import Speller, untagged
 from stylecode.core.codesets import CodeSets
 from stylecode.core.matrix import Matrix
 from stylecode.core.ranking import Ranking
@@ -66,10 +67,11 @@ def with_audit(study: Study, sheets: Sequence[Source], sampled: bool = False) ->
     by_anyone = np.any([by_human, *map(listed.within, study.systems.values())], axis=0)
     audit, added = vote(placed, listed, by_human, by_anyone)
 
+    is_marked = any(DISPUTED_COLUMN in each.unread_columns for each in read.inputs)
     is_strict = len(humans) > 1 and not study.systems
     seen = (listed if is_strict else listed.where(audit.verdicts != Verdict.UNJUDGED)).sizes > 0
     is_whole = is_strict and not (sampled and seen.any())
-    disputed_only = _is_disputed_only(study, seen, 1 if is_whole else _BY_CHANCE)
+    disputed_only = is_marked or _is_disputed_only(study, seen, 1 if is_whole else _BY_CHANCE)
     if is_whole:
         seen = seen | (disputed(humans, []) if disputed_only else True)
     if is_strict and np.count_nonzero(audit.verdicts * by_human) < by_humans.sizes[seen].sum():
@@ -100,7 +102,7 @@ def _keyed(study: Study, ballots: Sequence[Ballot]) -> tuple[Study, list[Ints]]:
     unknown = set().union(*spellings) - known
     changes = Speller(known).respell(unknown)[0] if unknown else {}
     unknown -= changes.keys()
-    changes |= Speller(unknown).respell(unknown)[0]
+    changes |= Speller({code for code in unknown if "." in code}).respell(unknown)[0]
     if added := unknown - changes.keys():
         study = _widened(study, sorted(known | added))
     ids, codes = study.ids, study.gold.codes
@@ -110,7 +112,21 @@ def _keyed(study: Study, ballots: Sequence[Ballot]) -> tuple[Study, list[Ints]]:
         code = np.array([place[changes.get(spelling, spelling)] for spelling in own], np.int32)
         encounter = arrays.positions(ballot.ids.values, ids)[ballot.ids.index]
         keys.append(codesets.pack(ids, codes, encounter, code[ballot.codes.index]))
-    return study, keys
+    return study, _with_systems(study, keys, place)
+
+
+def _with_systems(study: Study, keys: list[Ints], place: Mapping[str, int]) -> list[Ints]:
+    """Where two systems share a spelling, a row is about the one that its encounter has."""
+    tagged = [code for code in place if untagged(code) != code and untagged(code) in place]
+    if not tagged:
+        return keys
+    given = union([*study.humans.values(), *study.systems.values()])
+    for own, code in product(keys, tagged):
+        plain = place[untagged(code)]
+        at = np.flatnonzero((given.having(own).code == plain) & (own >= 0))
+        other = own[at] + (place[code] - plain)
+        own[at] = np.where((given.find(own[at]) < 0) & (given.find(other) >= 0), other, own[at])
+    return keys
 
 
 def _widened(study: Study, codes: list[str]) -> Study:

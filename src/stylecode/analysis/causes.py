@@ -22,7 +22,7 @@ import numpy as np
 
 from stylecode.core import arrays
 from stylecode.core.arrays import Floats, Ints
-from stylecode.core.codes import KINDS, undotted
+from stylecode.core.codes import KINDS, System, undotted
 from stylecode.core.codesets import CodeSets
 from stylecode.core.icd10cm import CodeTable
 from stylecode.measures.pairing import Pairing, kin, regrouped
@@ -138,24 +138,23 @@ def charges(
 def _cut_short(pairing: Pairing, close: Ints) -> Pairing:
     """Pair each diagnosis with a missed one that it is the beginning of, the nearest first."""
     codes, systems = pairing.missed.codes, pairing.missed.systems
-    given = {undotted(codes[i]): i for i in np.flatnonzero(pairing.extra.frequencies).tolist()}
-    wanted = {i: undotted(codes[i]) for i in np.flatnonzero(pairing.missed.frequencies).tolist()}
+    is_diagnosis = systems.of_each(codes) != System.OTHER
+    wanted, extra = (
+        {i: undotted(codes[i]) for i in np.flatnonzero(side.frequencies * is_diagnosis).tolist()}
+        for side in (pairing.missed, pairing.extra)
+    )
+    given = {bare: i for i, bare in extra.items()}
     for lost in range(1, 5):  # a diagnosis has from 3 to 7 characters
         shorter = np.full(len(codes), -1, np.int32)
         shorter[list(wanted)] = [given.get(bare[:-lost], -1) for bare in wanted.values()]
         shorter[close[shorter] != close] = -1
-        for i in np.flatnonzero(shorter >= 0).tolist():
-            if not systems.category(codes[i]):
-                shorter[i] = -1
         if shorter.max(initial=-1) >= 0:
             pairing = pairing.by(regrouped(pairing.missed, shorter), pairing.extra.keys)
     return pairing
 
 
 def _by_kind(missed: CodeSets, extra: CodeSets) -> Iterator[Charge]:
-    kind = np.zeros(len(missed.codes), np.int8)
-    used = np.flatnonzero(missed.frequencies + extra.frequencies)
-    kind[used] = [KINDS.index(missed.systems.kind(missed.codes[i])) for i in used.tolist()]
+    kind = missed.systems.kinds(missed.codes)
     extra_kind, missed_kind = kind[extra.code], kind[missed.code]
     for i, name in enumerate(KINDS):
         yield Charge(f"extra_{name}", None, extra.where(extra_kind == i))

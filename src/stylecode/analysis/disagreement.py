@@ -12,7 +12,6 @@ import numpy as np
 
 from stylecode.analysis import guideline
 from stylecode.analysis.ceiling import ceiling_of
-from stylecode.analysis.score import scorable
 from stylecode.analysis.split import (
     Auditors,
     Disputed,
@@ -36,6 +35,7 @@ from stylecode.errors import InputError
 from stylecode.measures import statistics
 from stylecode.measures.audit import Attribution, Part, attribute, audit_of, on
 from stylecode.measures.counts import Tally, by_encounter
+from stylecode.measures.sets import scorable
 from stylecode.measures.statistics import Numbers, Ratio, mean, total
 
 _PARTS = {

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from stylecode.analysis.causes import CAUSES, Item, Priced, charges
-from stylecode.analysis.score import Shared, scorable, shared_score
 from stylecode.analysis.split import SharedErrors
 from stylecode.core import arrays, icd10cm
 from stylecode.core.arrays import Floats, Ints, Mask
@@ -23,6 +22,7 @@ from stylecode.errors import InputError, quoted
 from stylecode.measures import statistics
 from stylecode.measures.audit import Attribution, Part, attribute
 from stylecode.measures.counts import by_encounter
+from stylecode.measures.sets import Shared, scorable, shared_score
 from stylecode.measures.statistics import Ratio, mean
 
 _ITEMS = 10  # of each cause
@@ -223,22 +223,27 @@ def _audited_loss(pair: Attribution, clusters: Ints | None) -> AuditedLoss:
 
 def _validity(gold: CodeSets, pred: CodeSets, table: CodeTable) -> Validity | None:
     """Only codes of the systems that the table covers are checked, as gold's codes show those."""
-    systems, used, covered = gold.systems, set(), set()
-    for code in (gold.codes[i] for i in np.flatnonzero(gold.frequencies).tolist()):
-        used.add(system := systems.of(code))
-        if system not in covered and table.description(without_modifiers(code), systems):
-            covered.add(system)
+    codes, systems = gold.codes, gold.systems.of_each(gold.codes)
+
+    def has_any(chosen: Mask) -> bool:
+        at = np.flatnonzero(chosen * gold.frequencies).tolist()
+        return any(table.description(without_modifiers(codes[i]), gold.systems) for i in at)
+
+    used = set(systems[gold.frequencies > 0].tolist())
+    covered = [system for system in used if has_any(systems == system)]
     if not covered:
         return None
     # Where the table covers all of gold, a label of any other shape is a code that is not in it.
-    given = {
-        pred.codes[i]: int(pred.frequencies[i])
-        for i in np.argsort(-pred.frequencies, kind="stable").tolist()
-        if pred.frequencies[i] and (used == covered or systems.of(pred.codes[i]) in covered)
-    }
-    unbillable = [code for code in given if not table.is_billable(without_modifiers(code))]
-    unknown = [code for code in unbillable if not table.exists(without_modifiers(code))]
-    headings = [code for code in unbillable if table.exists(without_modifiers(code))]
+    counts = pred.frequencies * (len(covered) == len(used) or np.isin(systems, covered))
+    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    given = dict(zip((codes[i] for i in order.tolist()), counts[order].tolist(), strict=True))
+    unknown: list[str] = []
+    headings: list[str] = []
+    for code in given:
+        if not table.exists(bare := without_modifiers(code)):
+            unknown.append(code)
+        elif not table.is_billable(bare):
+            headings.append(code)
     return Validity(
         table.edition,
         table.title,

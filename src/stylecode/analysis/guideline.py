@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import repeat
 from typing import Literal
 
@@ -127,14 +127,14 @@ def mistakes(study: Study, describe: Describe) -> tuple[Mistake, ...]:
 def _substitutions(lacked: CodeSets, wrong: CodeSets, given: CodeSets) -> Pairing:
     """Pair wrong codes with the needed ones whose place they took.
 
-    First come close codes, then codes of one chapter. Last comes an encounter's one remaining wrong
-    code with its one remaining needed code, if both or neither are diagnoses and a coder gave that.
+    First come close codes, then codes of one chapter. Last, an encounter's one remaining wrong code
+    goes with its one remaining needed code, if a coder gave that and both or neither are diagnoses.
     """
     systems = wrong.systems
     pairing = Pairing.of(lacked, wrong).by_group(kin(lacked, wrong))
-    pairing = pairing.by_group(grouped(lambda c: systems.chapter(c) or (c,), lacked, wrong))
+    pairing = pairing.by_group(grouped(partial(systems.labels, "chapter"), lacked, wrong))
     lacked, wrong = pairing.missed, pairing.extra
-    kinds = grouped(lambda code: systems.category(code) is None, lacked, wrong)
+    kinds = grouped(lambda codes: systems.procedures(codes).tolist(), lacked, wrong)
     is_sole = ((lacked.sizes == 1) & (wrong.sizes == 1))[lacked.encounter] & lacked.within(given)
     return pairing.by(np.where(is_sole, regrouped(lacked, kinds), -1), regrouped(wrong, kinds))
 

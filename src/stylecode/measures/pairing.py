@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,20 +13,30 @@ from stylecode.core.codes import family
 from stylecode.core.codesets import CodeSets
 
 
-def grouped(label: Callable[[str], object], *codings: CodeSets) -> Ints:
-    """For each code that the codings use, the first of those codes that has the same label."""
+def grouped(labels: Callable[[list[str]], Iterable[object]], *codings: CodeSets) -> Ints:
+    """For each code that the codings use, the first of those codes that has the same label.
+
+    `labels` gives one for each code of a list.
+    """
     codes = codings[0].codes
-    used = np.flatnonzero(np.any([coding.frequencies for coding in codings], axis=0))
+    used = np.flatnonzero(np.any([coding.frequencies for coding in codings], axis=0)).tolist()
     first: dict[object, int] = {}
     groups = np.arange(len(codes), dtype=np.int32)
-    groups[used] = [first.setdefault(label(codes[i]), i) for i in used.tolist()]
+    groups[used] = [
+        first.setdefault(label, i)
+        for i, label in zip(used, labels([codes[i] for i in used]), strict=True)
+    ]
     return groups
 
 
 def kin(*codings: CodeSets) -> Ints:
     """Groups of close codes: a category, a visit's levels, or a procedure and its modifiers."""
-    systems = codings[0].systems
-    return grouped(lambda code: systems.category(code) or (family(code),), *codings)
+
+    def labels(codes: list[str]) -> list[object]:
+        categories = zip(codes, codings[0].systems.categories(codes), strict=True)
+        return [category or (family(code),) for code, category in categories]
+
+    return grouped(labels, *codings)
 
 
 def regrouped(coding: CodeSets, groups: Ints) -> Ints:
