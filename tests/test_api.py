@@ -33,7 +33,6 @@ NOT_TAKEN = {
     "split": {"level"},
     "profile": {"level", "cluster"},
 }
-UNDOCUMENTED = {"agree", "ceiling", "describe", "pool", "report", "table", "verify"}
 
 
 def parameters(name):
@@ -46,9 +45,7 @@ def test_keywords_are_explicit(name):
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
-def test_each_argument_is_documented(name, request):
-    if name in UNDOCUMENTED:
-        request.applymarker(pytest.mark.xfail(reason="its docstring is unfinished"))
+def test_each_argument_is_documented(name):
     arguments = (inspect.getdoc(getattr(stylecode, name)) or "").partition("Args:")[2]
     labels = re.findall(r"^    ([\w*, ]+): \S", arguments, re.M)
     assert sorted(re.findall(r"\w+", " ".join(labels))) == sorted(parameters(name))
@@ -58,7 +55,9 @@ def test_each_argument_is_documented(name, request):
 def test_a_function_that_reads_codings_takes_every_setting(name):
     for setting in fields(Settings):
         if setting.name not in NOT_TAKEN.get(name, ()):
-            assert parameters(name)[setting.name].default == setting.default
+            assert parameters(name)[setting.name].default is (
+                False if setting.default is False else None
+            )
     assert parameters(name)["options"].default is None
 
 
@@ -272,3 +271,11 @@ def test_users_text_stays_text_in_a_notebook():
     page = Page(stylecode.score(gold, gold, by="site")._repr_html_())
     assert "script" not in page.tags
     assert "<script>&amp;" in page.texts
+
+
+def test_an_option_that_is_given_replaces_the_files():
+    options = write("options.yaml", "level: category\nwhere: pred=status:accepted\n")
+    pred = write("pred.csv", "id,code,status\n1,E11.65,accepted\n1,I10,rejected\n")
+    arguments = "score", write("gold.json", {"1": "E11.9"}), pred, "--options", options
+    assert run_json(*arguments)["sample"]["f1"] == 1
+    assert run_json(*arguments, "--level", "code")["sample"]["f1"] == 0

@@ -6,7 +6,7 @@ from conftest import A, B, X, Y, refusal, run_json, said, write
 from pytest import approx
 
 import stylecode
-from stylecode.api.plan import plan
+from stylecode import plan
 from stylecode.core.interval import Interval
 from stylecode.measures.planning import Settling, to_settle
 from stylecode.measures.statistics import Estimate

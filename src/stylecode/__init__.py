@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from stylecode.analysis.compare import Comparison as Comparison
     from stylecode.analysis.describe import Description as Description
     from stylecode.analysis.explain import Explanation as Explanation
+    from stylecode.analysis.plan import Plan as Plan
     from stylecode.analysis.pool import Pool as Pool
     from stylecode.analysis.report import Report as Report
     from stylecode.analysis.score import Score as Score
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from stylecode.api.explain import explain as explain
     from stylecode.api.fetch import fetch as fetch
     from stylecode.api.init import init as init
+    from stylecode.api.plan import plan as plan
     from stylecode.api.pool import pool as pool
     from stylecode.api.profile import profile as profile
     from stylecode.api.report import report as report
@@ -49,8 +51,8 @@ if TYPE_CHECKING:
     from stylecode.tables.table import Table as Table
     from stylecode.tables.verify import Verification as Verification
 else:  # hidden from type checkers, which would otherwise accept any misspelt name
-    _FUNCTIONS = "agree ceiling compare describe explain fetch init pool profile "
-    _FUNCTIONS += "report run score split table verify worksheet"
+    _FUNCTIONS = "agree ceiling compare describe explain fetch init plan pool "
+    _FUNCTIONS += "profile report run score split table verify worksheet"
     _HOMES = {name: f"api.{name}" for name in _FUNCTIONS.split()} | {
         "formatted": "render.formats",
         "Agreement": "analysis.agree",
@@ -61,6 +63,7 @@ else:  # hidden from type checkers, which would otherwise accept any misspelt na
         "Folder": "datasets.folders",
         "Interval": "core.interval",
         "Note": "core.result",
+        "Plan": "analysis.plan",
         "Pool": "analysis.pool",
         "Profile": "experiment.style",
         "Report": "analysis.report",

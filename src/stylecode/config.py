@@ -1,7 +1,6 @@
 """YAML configs: found, read as plain text values, and validated. Nothing in one is ever run."""
 
 import os
-import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -22,7 +21,7 @@ from pydantic import (
 
 from stylecode import outputs
 from stylecode.bundled import CONFIGS
-from stylecode.core.settings import OPTIONS, Option
+from stylecode.core.settings import OPTIONS, Option, parse_by_input
 from stylecode.errors import InputError
 
 MAX_BYTES = 4_000_000
@@ -52,14 +51,7 @@ def _listed(value: Any) -> Any:
 
 def _by_input(typed: Any) -> Any:
     """Values by input, which may also be typed as on the command line: pred=NAME."""
-    if isinstance(typed, dict):
-        return typed
-    by_input: dict[str, list[Any]] = {}
-    for each in _listed(typed):
-        own = re.fullmatch(r"(\w+)=(.+)", each) if isinstance(each, str) else None
-        key, value = own.groups() if own else ("", each)
-        by_input.setdefault(key.lower(), []).append(value)
-    return by_input
+    return typed if isinstance(typed, dict) else parse_by_input(_listed(typed))
 
 
 Files = Annotated[list[File], BeforeValidator(_listed), Field(min_length=1)]  # one, or a list

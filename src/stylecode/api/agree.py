@@ -18,7 +18,7 @@ from stylecode.outputs import Target
 def agree(
     *codings: Source,
     distance: Distance = "masi",
-    level: Level = "code",
+    level: Level | None = None,
     codes: Source = None,
     encounters: Source = None,
     strict: bool = False,

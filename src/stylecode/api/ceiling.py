@@ -16,7 +16,7 @@ def ceiling(
     *,
     f1: Typed | None = None,
     baseline: Typed | None = None,
-    level: Level = "code",
+    level: Level | None = None,
     codes: Source = None,
     encounters: Source = None,
     strict: bool = False,

@@ -30,7 +30,7 @@ def compare(
     at: int | str | Sequence[int | str] | None = None,
     tune: Sequence[Source] | None = None,
     train: Source = None,
-    level: Level = "code",
+    level: Level | None = None,
     codes: Source = None,
     encounters: Source = None,
     strict: bool = False,

@@ -16,7 +16,7 @@ from stylecode.read.code_table import read_code_table
 def describe(
     *codings: Source,
     code_table: Source = None,
-    level: Level = "code",
+    level: Level | None = None,
     codes: Source = None,
     encounters: Source = None,
     strict: bool = False,

@@ -18,7 +18,7 @@ def plan(
     second: Source = None,
     within: Typed | None = None,
     detect: Typed | None = None,
-    level: Level = "code",
+    level: Level | None = None,
     codes: Source = None,
     encounters: Source = None,
     strict: bool = False,

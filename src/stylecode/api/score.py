@@ -29,7 +29,7 @@ def score(
     at: int | str | Sequence[int | str] | None = None,
     tune: Sequence[Source] | None = None,
     train: Source = None,
-    level: Level = "code",
+    level: Level | None = None,
     codes: Source = None,
     encounters: Source = None,
     strict: bool = False,

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from stylecode.core.scale import Typed, fraction
-from stylecode.core.settings import OPTIONS, Settings, Source, flag, is_given
+from stylecode.core.settings import OPTIONS, Settings, Source, flag
 from stylecode.errors import InputError
 
 OPTIONS_HELP = "A YAML file of any of these shared options. Those given here replace its own."
@@ -15,7 +15,8 @@ _F = TypeVar("_F", bound=Callable[..., Any])
 
 def settings_from(arguments: Mapping[str, Any]) -> Settings:
     """The settings among a public function's arguments, over those in its file of `options`."""
-    given = {name: arguments[name] for name in OPTIONS if is_given(name, arguments.get(name))}
+    values = {name: arguments.get(name) for name in OPTIONS}
+    given: dict[str, Any] = {k: v for k, v in values.items() if v is not None and v is not False}
     if arguments.get("options") is None:
         return Settings(**given)
     from stylecode.config import read_options

@@ -43,12 +43,7 @@ def agree(
 
 @command(short_help="How do these codings differ in habit?")
 @click.argument("codings", metavar="FILE...", nargs=-1, required=True, type=READ)
-@click.option(
-    "--code-table",
-    type=READ,
-    metavar="FILE",
-    help="Codes and their descriptions, in place of the bundled edition of ICD-10-CM.",
-)
+@options.code_table
 @options.settings("level")
 def describe(codings: tuple[str, ...], **arguments: Any) -> Result:
     """Each coding's codes per encounter and its kinds of code, side by side.
@@ -111,9 +106,7 @@ def plan(**arguments: Any) -> Result:
     stylecode plan --within 5
     stylecode plan gold.csv model.jsonl --second team_b.csv --detect 10
     """
-    from stylecode.api.plan import plan
-
-    return plan(**arguments)
+    return stylecode.plan(**arguments)
 
 
 @command(short_help="One figure over several test sets?")

@@ -1,7 +1,6 @@
 """What all commands share: formats, output files, progress, gates and exit codes."""
 
 import functools
-import math
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -13,9 +12,7 @@ import click
 
 from stylecode import outputs
 from stylecode.cli.progress import shown_progress
-from stylecode.core import scale
 from stylecode.core.result import Note, Result
-from stylecode.core.scale import percent
 from stylecode.core.settings import OPTIONS, flag
 from stylecode.errors import InputError
 from stylecode.render.formats import FORMATS, as_workbook, formatted, printable
@@ -40,30 +37,6 @@ class Outcome:
     gates: list[Gate] = field(default_factory=list)
     # Further outputs by path: text, bytes, or an Arrow table to write as the path's name implies.
     files: dict[str, Any] = field(default_factory=dict)
-
-
-def at_least(what: str, value: float | None, typed: str | None) -> list[Gate]:
-    """The gate of --fail-under."""
-    if typed is None:
-        return []
-    limit = scale.fraction(typed, "--fail-under")
-    passed = value is not None and value >= limit - scale.EPSILON
-    return [_gate(passed, what, value, f"must be at least {100 * limit:g}")]
-
-
-def at_most(what: str, value: float | None, points: float | None) -> list[Gate]:
-    """The gate of an option that takes POINTS."""
-    if points is None:
-        return []
-    if not math.isfinite(points) or abs(points) > 100:
-        raise InputError(f"POINTS are out of 100, so {points:g} is no limit.")
-    passed = value is not None and value <= points / 100 + scale.EPSILON
-    return [_gate(passed, what, value, f"must be at most {points:g} points")]
-
-
-def _gate(passed: bool, what: str, value: float | None, rule: str) -> Gate:
-    figure = percent(value) if passed or value is None else f"{100 * value:z.3f}"
-    return Gate(passed, f"Gate {'passed' if passed else 'failed'}: {what} is {figure}, and {rule}.")
 
 
 class _Command(click.Command):

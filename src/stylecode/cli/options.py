@@ -1,6 +1,5 @@
 """Options that several commands take."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -8,19 +7,7 @@ import click
 
 from stylecode.api.shared import OPTIONS_HELP
 from stylecode.cli.common import READ, Function
-from stylecode.core.settings import OPTIONS, Option, flag
-
-
-def _per_input(
-    _: click.Context, __: click.Parameter, typed: tuple[str, ...]
-) -> dict[str, list[str]]:
-    """ "pred=NAME" is for one input, and a bare NAME for all."""
-    choices: dict[str, list[str]] = {}
-    for each in typed:
-        match = re.fullmatch(r"(\w+)=(.+)", each)
-        key, name = match.groups() if match else ("", each)
-        choices.setdefault(key.lower(), []).append(name)
-    return choices
+from stylecode.core.settings import OPTIONS, Option, flag, parse_by_input
 
 
 def together(*options: Callable[[Function], Function]) -> Callable[[Function], Function]:
@@ -37,7 +24,7 @@ def _shared(name: str, option: Option) -> Callable[[Function], Function]:
     if option.per_input:
         kind: dict[str, Any] = {
             "multiple": True,
-            "callback": _per_input,
+            "callback": lambda _context, _option, typed: parse_by_input(typed),
             "metavar": f"[INPUT=]{option.takes}",
         }
     elif "|" in option.takes:
@@ -82,6 +69,11 @@ beyond_chance = click.option(
     "--beyond-chance",
     is_flag=True,
     help="A gate fails only if the figure's whole 95% interval is past its bound.",
+)
+code_table = click.option(
+    "--code-table",
+    type=READ,
+    help="CDC's order file, or any table of codes and descriptions, in place of the bundled one.",
 )
 names = click.option(
     "--name",

@@ -6,6 +6,7 @@ the rule for what may be pooled all derive from the fields of `Settings`.
 
 import hashlib
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Annotated, Any, TypeAlias, get_args
@@ -40,7 +41,7 @@ class Settings:
     level: Annotated[
         Level,
         Option(
-            "Compare whole codes, 3-character categories, or chapters.",
+            "Compare whole codes (the default), 3-character categories, or chapters.",
             "|".join(get_args(Level)),
             must_match=True,
         ),
@@ -144,7 +145,8 @@ class Settings:
 
     def given(self) -> list[str]:
         """The names of the settings that are not at their default."""
-        return [each.name for each in fields(self) if is_given(each.name, getattr(self, each.name))]
+        values = {each.name: (getattr(self, each.name), each.default) for each in fields(self)}
+        return [name for name, (value, default) in values.items() if not _same(value, default)]
 
     def by_input(self, name: str) -> dict[str, list[str]]:
         """A setting's values by role or position. The key "" holds those for every input."""
@@ -207,8 +209,14 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def is_given(name: str, value: object) -> bool:
-    return value is not None and value is not False and not (name == "level" and value == "code")
+def parse_by_input(typed: Iterable[Any]) -> dict[str, list[Any]]:
+    """Values as they are typed, by input: "pred=NAME" is for one, and a bare NAME for all."""
+    by_input: dict[str, list[Any]] = {}
+    for each in typed:
+        own = re.fullmatch(r"(\w+)=(.+)", each) if isinstance(each, str) else None
+        key, value = own.groups() if own else ("", each)
+        by_input.setdefault(key.lower(), []).append(value)
+    return by_input
 
 
 def digest(items: Iterable[str]) -> str:
@@ -220,6 +228,11 @@ def first_difference(a: Mapping[str, str], b: Mapping[str, str]) -> str | None:
     """The first setting in two signatures that keeps their scores from being pooled, if any."""
     names = (name for name, option in OPTIONS.items() if option.must_match)
     return next((name for name in names if a.get(name) != b.get(name)), None)
+
+
+def _same(value: object, default: object) -> bool:
+    """Without comparing a table or an array cell by cell."""
+    return value is default or (isinstance(value, str) and value == default)
 
 
 def _is_list(value: object) -> bool:
