@@ -18,7 +18,7 @@ def test_a_worksheet_hides_the_team():
     assert ours.iloc[0].tolist()[2:] == ["Essential (primary) hypertension", "", ""]
 
 
-FRAGILE = {"007": ["0389", "250.00", "3E03305"], "=1+1": ["@SUM"], "123456789012345678": ["I10"]}
+FRAGILE = {"007": ["0389", "250.00", "3E03305"], "=1+1": ["=A1"], "123456789012345678": ["I10"]}
 
 
 def test_fragile_text_survives_xlsx():
