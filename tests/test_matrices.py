@@ -80,10 +80,10 @@ def test_constant_scores_have_an_auc_of_a_half_and_rank_by_column():
 
 
 def with_ids(scores, labels, ids, by_column=False):
-    """A matrix as the reader gives a file's: with ids, and perhaps in separate columns."""
+    """A matrix as the reader gives a file's: with ids, and perhaps in several blocks."""
     [request] = Numbering(labels).of([Request(scores, "pred")])
     coding = request.source
-    matrix = list(scores.T.copy()) if by_column else coding.matrix
+    matrix = np.array_split(scores, 3, axis=1) if by_column else coding.matrix
     return replace(coding, ids=replace(coding.ids, values=texts(ids)), matrix=matrix)
 
 

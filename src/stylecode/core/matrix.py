@@ -117,12 +117,8 @@ class Matrix(Ranking):
     def _whole(self) -> Floats | None:
         """The one array that holds the scores row after row, unless they are stored by column."""
         first = self.stored[0]
-        is_by_row = first.ndim == 2 and abs(first.strides[1]) <= abs(first.strides[0])
+        is_by_row = abs(first.strides[1]) <= abs(first.strides[0])
         return first if is_by_row and len(self.stored) == 1 else None
-
-    @cached_property
-    def _stored_columns(self) -> list[Floats]:
-        return [column for each in self.stored for column in each.reshape(len(each), -1).T]
 
     @cached_property
     def _type(self) -> np.dtype[np.floating]:
@@ -136,9 +132,7 @@ class Matrix(Ranking):
         is_stretch = len(rows) and rows[-1] - rows[0] == len(rows) - 1
         stretch = slice(int(rows[0]), int(rows[-1]) + 1) if is_stretch else None
         if self._whole is None:
-            stored, at = self._stored_columns, stretch or rows
-            parts = [stored[source][at] for source in sources.tolist()]
-            scores = np.concatenate(parts).reshape(len(sources), len(rows)).T
+            scores = self._by_columns(stretch or rows, len(rows), sources).T
         elif stretch and self._whole.flags.c_contiguous:
             scores = self._whole[stretch].take(sources, axis=1)
         else:
@@ -149,6 +143,16 @@ class Matrix(Ranking):
         if len(sources) > len(columns):
             scores = np.maximum.reduceat(scores, np.cumsum(sizes) - sizes, axis=1)
         return scores
+
+    def _by_columns(self, rows: Ints | slice, height: int, sources: Ints) -> Floats:
+        """These stored columns, each as a row."""
+        copy, start = np.empty((len(sources), height), self._type), 0
+        for block in self.stored:
+            own = np.flatnonzero((sources >= start) & (sources < start + block.shape[1]))
+            at = sources[own] - start
+            copy[own] = block.T[at, rows] if isinstance(rows, slice) else block.T[np.ix_(at, rows)]
+            start += block.shape[1]
+        return copy
 
 
 def _by_rows(scores: Floats) -> Floats:

@@ -176,7 +176,12 @@ class Ranks:
 def _half_wins(ordered: Floats, scores: Floats) -> Ints:
     """For each of these scores, 2 for every sorted score that it beats, and 1 for every tie."""
     scores = scores.astype(ordered.dtype)
-    return ordered.searchsorted(scores) + ordered.searchsorted(scores, "right")
+    lower = ordered.searchsorted(scores)
+    half_wins = 2 * lower
+    if len(ordered):
+        tied = np.flatnonzero(ordered.take(lower, mode="clip") == scores)
+        half_wins[tied] += ordered.searchsorted(scores[tied], "right") - lower[tied]
+    return half_wins
 
 
 def _auc(half_wins: Ints, scores: Floats, cells: int, skipped: int) -> float:
