@@ -328,6 +328,7 @@ def test_a_trainers_file_gives_what_its_arrays_give(kind):
         ours = stylecode.score(path, path, **settings)
         theirs = stylecode.score(truth, scores, labels=labels, **settings)
         assert (ours.ranking, ours.counts) == (theirs.ranking, theirs.counts)
+    assert list(study_of(path, path).systems) == ["test"]
     assert stylecode.score(path, path).ranking.auc_micro == pytest.approx(
         roc_auc_score(truth.ravel(), scores.ravel())
     )

@@ -1,5 +1,6 @@
 """What each coding of a study is called. No two share a name."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import count
@@ -43,6 +44,12 @@ def named(
     return names, runs
 
 
+def _column(described: Input) -> str:
+    """Its first column of codes, unless it has a matrix, whose columns are only counted."""
+    first = next(iter(described.code_columns), "")
+    return "" if re.match(r"[\d,]+ columns\b", first) else first
+
+
 def _short_names(inputs: Sequence[Input]) -> list[str]:
     """The shortest kind of name that tells the inputs apart."""
     stems = [Path(each.name.removesuffix(".gz")).stem for each in inputs]
@@ -53,7 +60,7 @@ def _short_names(inputs: Sequence[Input]) -> list[str]:
         ],
         [f"{Path(each.name).parent.name}/{stem}" for each, stem in zip(inputs, stems, strict=True)],
         [each.name for each in inputs],
-        [", ".join(each.code_columns[:1]) or each.role for each in inputs],
+        [_column(each) or stem for each, stem in zip(inputs, stems, strict=True)],
         [each.role for each in inputs],
     ]
     numbered = [f"{stem} ({i})" for i, stem in enumerate(stems, 1)]
