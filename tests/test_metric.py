@@ -1,11 +1,11 @@
 """--metric and --audit choose the headline."""
 
 import pytest
-from conftest import codings, refusal, run, run_json, said, write
+from conftest import A, B, codings, refusal, run, run_json, said, write
 from hypothesis import given
 from pytest import approx
 
-from stylecode import InputError, compare, score
+from stylecode import InputError, compare, score, worksheet
 
 GOLD = {"1": ["I10", "E11.9"], "2": ["Z23"]}
 RANKED = {"1": {"I10": 0.9, "Z23": 0.6, "E11.9": 0.3}, "2": {"Z23": 0.8, "I10": 0.1}}
@@ -79,3 +79,11 @@ def test_the_vendor_who_copies_a_rejected_code_loses_the_audit():
         "score", gold, copier, "--audit", sheet, "--second", sound, "--max-gap", 49, status=1
     )
     assert beside["metric"]["gap"] == beside["audited"]["humans"]["gap"] == 0.5
+
+
+def test_a_sheet_of_disputed_encounters_gives_no_audited_score_and_passes_no_gate():
+    sheet = worksheet(A, B, disputed=True).to_frame().assign(verdict="required")
+    sheet.to_csv("audit.csv", index=False)
+    assert run_json("score", A, B, "--audit", "audit.csv")["audited"] is None
+    assert "no audited score" in said("score", A, B, "--audit", "audit.csv")
+    assert "drop --audit" in refusal("score", A, B, "--audit", "audit.csv", "--fail-under", 1)

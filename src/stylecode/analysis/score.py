@@ -10,9 +10,8 @@ from stylecode.analysis import detail, human_scale
 from stylecode.analysis.groups import Group, Grouping, GroupTest, breakdown
 from stylecode.analysis.headline import Judge, Metric, estimate_of, interval_of
 from stylecode.analysis.human_scale import Humans, Second
-from stylecode.core.audit import DISPUTED_ONLY
 from stylecode.core.interval import Interval
-from stylecode.core.result import Note, Result, Row, flat
+from stylecode.core.result import Result, Row, flat
 from stylecode.core.sketch import sketch
 from stylecode.core.study import Clusters, Study
 from stylecode.errors import InputError
@@ -23,14 +22,11 @@ from stylecode.measures.match import MacroOver, Match
 from stylecode.measures.measure import SAMPLE_F1
 from stylecode.measures.rankings import RankingScores
 from stylecode.measures.sets import SetScores, scorable, set_scores
-from stylecode.measures.sets import Shared as Shared
-from stylecode.measures.sets import shared_score as shared_score
 from stylecode.measures.statistics import Ratio
 
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["scorable"]
 AT = (5, 8, 15)
 
 
@@ -128,10 +124,6 @@ def scored(judge: Judge, name: str, asked: Asked) -> Score:
         match=match,
         notes=notes,
     )
-    if study.audit and not judge.has_audit:
-        result = result.noting(
-            Note("no_audited_score", 1, f"{DISPUTED_ONLY} It gives no audited score.")
-        )
     if match.ranking is not None:
         result = replace(result, ranking=match.ranks.summary(asked.at)).noting(*match.ranks.notes)
     if match.has_sets:

@@ -21,7 +21,7 @@ def explain(
     audit: Source = None,
     encounter: str | int | None = None,
     code_table: Source = None,
-    level: Level = "code",
+    level: Level | None = None,
     codes: Source = None,
     encounters: Source = None,
     strict: bool = False,

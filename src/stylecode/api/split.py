@@ -17,7 +17,7 @@ def split(
     sampled: bool = False,
     before: Typed | None = None,
     after: Typed | None = None,
-    level: Level = "code",
+    level: Level | None = None,
     codes: Source = None,
     encounters: Source = None,
     strict: bool = False,

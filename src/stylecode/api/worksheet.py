@@ -31,7 +31,7 @@ def worksheet(
     seed: int | None = None,
     evenly_by: str | None = None,
     code_table: Source = None,
-    level: Level = "code",
+    level: Level | None = None,
     codes: Source = None,
     encounters: Source = None,
     strict: bool = False,

@@ -9,13 +9,6 @@ from stylecode.cli import options
 from stylecode.cli.common import READ, WRITTEN, command
 from stylecode.core.result import Result
 
-_code_table = click.option(
-    "--code-table",
-    type=READ,
-    metavar="FILE",
-    help="Codes and their descriptions, in place of the bundled edition of ICD-10-CM.",
-)
-
 
 @command(own_output=True, short_help="What should the auditors look at?")
 @click.argument("codings", metavar="A [B...]", nargs=-1, required=True, type=READ)
@@ -37,7 +30,7 @@ _code_table = click.option(
     metavar="COLUMN",
     help="Draw equal numbers for each value of this column of A, such as a site or a coder.",
 )
-@_code_table
+@options.code_table
 @options.settings("level")
 def worksheet(codings: tuple[str, ...], **arguments: Any) -> Result:
     """List each code of two or more codings for auditors to judge, without saying whose it is.
@@ -74,7 +67,7 @@ def split(codings: tuple[str, ...] = (), **arguments: Any) -> Result:
 @options.second
 @click.option("--audit", type=READ, multiple=True, help="A filled worksheet, or one per auditor.")
 @click.option("--encounter", metavar="ID", help="Show this encounter's codes side by side.")
-@_code_table
+@options.code_table
 @options.settings()
 def explain(**arguments: Any) -> Result:
     """Itemise 100 minus F1 into causes that add up and, with an audit, say whose fault it is.

@@ -151,7 +151,7 @@ def _require_gateable(metric: str, notes: Sequence[Note], arguments: dict[str, A
             "A gate tests F1, and a ranking has none. Choose its codes with --threshold SCORE or "
             "--top-k N, or gate on the ranking with --metric map."
         )
-    for note in (note for note in notes if note.kind == "no_audited_score"):
+    for note in (note for note in notes if note.kind == "disputed_only"):
         raise InputError(f"{note.message} To gate on the score against gold, drop --audit.")
 
 

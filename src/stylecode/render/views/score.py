@@ -45,6 +45,8 @@ def _lead(result: Score) -> Iterator[str]:
     humans = (result.audited or result).humans
     lines = [wording.beside_humans(result.name, humans)] if humans else []
     lines.insert(len(lines) if result.metric.name == "sample_f1" else 0, headline(result))
+    if any(note.kind == "disputed_only" for note in result.notes):
+        lines.append("The audit covers only disputed encounters, so there is no audited score.")
     lines.insert(1, " ".join(claims.warnings(result.name, result)))
     return filter(None, lines)
 
