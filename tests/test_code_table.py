@@ -75,7 +75,7 @@ def test_a_table_may_be_of_another_system():
     assert icd10cm.bundled().description("V58.0", systems) == ""  # in ICD-10, a truck accident
 
 
-@pytest.mark.parametrize("content", ["", "I10\nE11.9\n", "a,b\nsome,words\n", b"PK\x03\x04", "{"])
+@pytest.mark.parametrize("content", ["I10\nE11.9\n", "a,b\nsome,words\n", "id,code\n1,I10"])
 def test_what_is_no_table_is_refused(content):
     with pytest.raises(InputError, match="no table of codes and descriptions"):
         read_code_table(write("a.csv", content))

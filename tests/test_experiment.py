@@ -118,6 +118,12 @@ def test_two_step_chooses_from_the_code_table(model):
     assert "code_table:" in result["signature"]
 
 
+def test_a_code_in_place_of_a_diagnosis_stands_for_its_relatives(model):
+    model.script = lambda _: completion('{"diagnoses": ["J02.9"], "codes": ["J02.0"]}')
+    (arm,) = run_json("run", experiment(methods=["two_step"]), *model.options)["arms"]
+    assert arm["f1"] == approx(2 / 4)
+
+
 def with_patient_ids(north=(), **settings):
     """Ids are medical record numbers. The second test note is on line 3."""
     split = {name: {"codes": f"{name}.csv", "notes": "texts.csv"} for name in ("test", "style")}

@@ -8,6 +8,7 @@ from conftest import notes, refusal, said
 from pytest import approx
 
 import stylecode
+from stylecode.api.plan import plan
 
 
 def near(value):
@@ -89,6 +90,22 @@ def test_beside_the_humans(y, g, m):
     assert (humans.f1, humans.system_f1, humans.gap) == near((0.763289, 0.560051, 0.203237))
     assert (humans.interval.low, humans.interval.high) == approx((0.13, 0.28), abs=0.01)
     assert (humans.coders, humans.encounters, humans.verdict) == (2, 117, "behind")
+
+
+def test_the_teams_differ_systematically(y, m):
+    (pair,) = stylecode.agree(y, m).pairs
+    assert pair.systematic.statistic == approx(92.6667, abs=1e-4)
+    assert pair.systematic.p_value == approx(0.013, abs=0.005)
+
+
+def test_planning(y, g, m):
+    """The figures are from plain standard deviations. The made-up encounters add a few."""
+    for options, plain in (
+        ({"within": 5}, 228),
+        ({"within": 5, "second": m}, 251),
+        ({"detect": 10, "second": m}, 128),
+    ):
+        assert plain - 2 <= plan(y, g, **options).encounters <= plain * 1.12
 
 
 def test_team_against_model(y, g, m):

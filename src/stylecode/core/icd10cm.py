@@ -215,21 +215,5 @@ def _library() -> Any:
     return simple_icd_10_cm
 
 
-def edition() -> str:
-    return bundled().edition
-
-
-def exists(code: str) -> bool:
-    return bundled().exists(code)
-
-
-def is_billable(code: str) -> bool:
-    return bundled().is_billable(code)
-
-
 def description(code: str, systems: Systems | None = None) -> str:
     return bundled().description(code, systems)
-
-
-def relatives(code: str) -> list[str]:
-    return bundled().relatives(code)

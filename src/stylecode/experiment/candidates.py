@@ -7,7 +7,7 @@ import threading
 from collections import Counter, defaultdict
 from functools import cached_property, lru_cache
 
-from stylecode.core.codes import dotted, undotted
+from stylecode.core.codes import ICD10, dotted, undotted
 from stylecode.core.icd10cm import CodeTable
 
 LIMIT = 25
@@ -37,7 +37,12 @@ class Candidates:
         return dict(postings), wordings
 
     def _closest(self, diagnosis: str) -> dict[str, str]:
-        """The closest wordings: rare words count most, and words left over count against."""
+        """The closest wordings: rare words count most, and words left over count against.
+
+        A model may give a code although it was asked for words. That stands for its relatives.
+        """
+        if re.fullmatch(ICD10, diagnosis):
+            return self.for_code(diagnosis)
         with self._building:
             postings, wordings = self._index
         shared: Counter[int] = Counter()
