@@ -182,6 +182,18 @@ def test_a_ranking_among_coders_takes_a_cutoff():
     assert study.seconds[0].to_dict() == {"a": ["I10"]}
 
 
+def test_a_cutoff_for_all_spares_a_second_coder():
+    gold, rows = {"a": ["I10"]}, {"a": {"I10": 0.9, "Z23": 0.1}}
+    pred, sure = candidates(rows), candidates(rows, "second.csv", "confidence")
+    study = against_gold(gold, [pred], [sure], Settings(threshold=0.5))
+    assert study.seconds[0].to_dict() == {"a": ["I10", "Z23"]}
+    with pytest.raises(InputError) as refused:
+        against_gold(gold, [pred], [pred], Settings(threshold=0.5))
+    assert "--threshold second=SCORE" in refused.value.message
+    study = against_gold(gold, [pred], [pred], Settings(threshold={"": 0.05, "second": 0.5}))
+    assert study.seconds[0].to_dict() == {"a": ["I10"]}
+
+
 def test_systems_of_one_name_are_runs():
     gold = {"a": ["I10"]}
     study = against_gold(gold, [gold] * 3, names=["X", "Y", "X"], runs=True)

@@ -18,7 +18,6 @@ from stylecode.errors import counted
 from stylecode.read.coding import read_all
 from stylecode.read.request import Coding, Request
 
-PRED = "pred"
 TRAIN = "train"  # the role of a training set, which shares its codes and keeps its own encounters
 
 
@@ -31,10 +30,6 @@ class Part:
     place: Ints  # where the coding's encounters stand among those of `sets`, or -1
     sets: CodeSets
     ranking: Ranking | None
-
-    @property
-    def is_system(self) -> bool:
-        return self.request.role == PRED
 
     @property
     def shown(self) -> str:
@@ -72,7 +67,7 @@ def align(
     entries = _entries(codings, places, count, len(coverage.ids))
     vocabulary = resolve(entries, scope == "gold", whole_codes=settings.level == "code")
     notes = [*coverage.notes, *(note for c in codings for note in c.notes), *vocabulary.notes]
-    systems = [i for i, request in enumerate(requests) if request.role == PRED]
+    systems = [i for i, request in enumerate(requests) if request.is_system]
     names, runs = naming.named([c.input for c in codings[:count]], systems, system_names)
 
     def pack(i: int) -> tuple[CodeSets, list[Note]]:

@@ -45,6 +45,7 @@ def against_gold(
     sources = [("gold", gold), *(("pred", p) for p in preds), *(("second", s) for s in seconds)]
     sources += [] if train is None else [(TRAIN, train)]
     requests = _requests(sources, settings, [source for pair in development for source in pair])
+    requests = [rankings.spared(each) if each.role == "second" else each for each in requests]
     return _study(requests, "gold", Numbering(labels), by, names, development, uncut)
 
 
@@ -62,19 +63,7 @@ def between_coders(
     roles = [chr(ord("a") + i) if i < 26 else str(i + 1) for i in range(len(codings))]
     requests = _requests(list(zip(roles, codings, strict=True)), settings or Settings())
     requests[0] = replace(requests[0], by_coder=by_coder)
-    requests = [
-        _WithScores(**vars(each)) if any(map(each.value, rankings.CUTOFFS)) else each
-        for each in requests
-    ]
     return _study(requests, scope, Numbering(None), by)
-
-
-class _WithScores(Request):
-    """One of several coders that is given a cut-off, and so is read as a system is."""
-
-    @property
-    def is_system(self) -> bool:
-        return True
 
 
 def _study(
@@ -107,9 +96,9 @@ def _study(
         threshold=rankings.signed_thresholds(parts),
     )
     inputs = tuple(part.coding.input for part in (*parts, aligned.training) if part)
-    systems = {p.sets.name: p for p in parts if p.is_system}
+    systems = {p.sets.name: p for p in parts if p.request.is_system}
     study = Study(
-        humans={part.sets.name: part.sets for part in parts if not part.is_system},
+        humans={part.sets.name: part.sets for part in parts if not part.request.is_system},
         systems={name: part.sets for name, part in systems.items()},
         settings=settings,
         basis=Result(inputs=inputs, notes=tuple(notes)).signed(**signature),

@@ -2,14 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from stylecode.align.aligned import Part
 from stylecode.core.result import Note
 from stylecode.core.scale import number
 from stylecode.errors import InputError, counted
-from stylecode.read.request import Coding
+from stylecode.read.request import Coding, Request
 
 CUTOFFS = "threshold", "top_k"
+
+
+def spared(request: Request) -> Request:
+    """A human coding's request, with only the cut-offs that were given for it by name."""
+    settings = request.settings
+    named: dict[str, Any] = {
+        name: {key: values for key, values in settings.by_input(name).items() if key}
+        for name in CUTOFFS
+    }
+    return replace(request, settings=replace(settings, **named))
 
 
 def cut_all(
@@ -23,7 +34,7 @@ def cut_all(
         typed, top_k = map(part.request.value, CUTOFFS)
         threshold = tuned.get(part.sets.name) if typed is None else _on_scale(typed, part.coding)
         if threshold is None and top_k is None:
-            if not (allow_uncut and part.is_system):
+            if not (allow_uncut and part.request.is_system):
                 raise _no_cutoff(part)
             uncut.add(part.sets.name)
             continue
@@ -42,12 +53,14 @@ def _left_out(name: str, candidates: int, kept: int) -> list[Note]:
 
 def _no_cutoff(part: Part) -> InputError:
     name, request = part.shown, part.request
-    if request.settings.ranked:
+    if request.settings.ranked and part.request.is_system:
         return InputError(f"{name}: --ranked makes it a ranking, not a set. Add --top-k N.")
+    own = request.prefix if request.role == "second" else ""
     keep_all = f", or keep all with --score-column {request.prefix}none"
     return InputError(
         f"{name}: it has a score beside each code, so it is a ranking, not a set. Choose the codes "
-        f"with --threshold SCORE or --top-k N{keep_all if part.coding.matrix is None else ''}."
+        f"with --threshold {own}SCORE or --top-k {own}N"
+        f"{keep_all if part.coding.matrix is None else ''}."
     )
 
 
@@ -63,7 +76,7 @@ def unused_cutoffs(parts: Sequence[Part], is_tuned: bool) -> list[Note]:
     named = {key for name in CUTOFFS for key in settings.by_input(name)}
     for part in (part for part in parts if part.ranking is None):
         request = part.request
-        is_meant = part.is_system and (is_tuned or "" in named)
+        is_meant = part.request.is_system and (is_tuned or "" in named)
         if is_meant or named & {request.role, str(request.position)}:
             message = f"{part.shown}: it has no scores, so all its codes count."
             notes.append(Note("unranked", 1, message))

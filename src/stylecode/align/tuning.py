@@ -57,7 +57,7 @@ def thresholds(
     notes: list[Note],
 ) -> dict[str, float]:
     """Each ranking's threshold, by its name. `requests` are those of the test set."""
-    systems = [part for part in test.parts if part.is_system]
+    systems = [part for part in test.parts if part.request.is_system]
     tuned: dict[str, float] = {}
     for i, sources in enumerate(development):
         served = [p for p in (systems if len(development) == 1 else [systems[i]]) if p.ranking]
