@@ -30,7 +30,7 @@ def test_work_on_bytes_agrees_with_python(values, skipped):
     once = np.array([value.count(".") == 1 for value in values], bool)
     bare = [v.replace(".", "") if chosen else v for v, chosen in zip(values, once, strict=True)]
     assert arrays.without(column, ".", once).to_pylist() == bare
-    nines = arrays.by_outline(column, lambda outline: outline.count("9"))
+    nines = arrays.by_outline(column, lambda outline: outline.count("9"), kept=3)
     assert nines.tolist() == [value.encode()[:3].count(b"9") for value in values]
 
 

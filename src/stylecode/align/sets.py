@@ -78,4 +78,4 @@ def levelled(sets: list[CodeSets], level: Level, notes: list[Note]) -> list[Code
     of_icd10 = {labels[i] for i in np.flatnonzero(system == System.ICD10).tolist()}
     for i in np.flatnonzero(system == System.ICD9).tolist():
         labels[i] += TAGS[System.ICD9] if labels[i] in of_icd10 else ""
-    return in_parallel(lambda coding: coding.relabelled(labels), sets)
+    return in_parallel(lambda coding: coding.relabelled(labels), sets, len(sets[0].keys))

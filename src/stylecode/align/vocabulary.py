@@ -7,6 +7,7 @@ file never changes another's score.
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -94,8 +95,9 @@ def resolve(codings: Sequence[Coding], against_gold: bool, whole_codes: bool = T
         notes += doubts[i].notes(coding.input.name, coding.codes.values)
         notes += _lost_zeros(codings[0], coding, numeric[0], numeric[i]) if i else []
 
-    in_gold = place[: len(matcher.gold.names)]
-    gold = [codes[i] for i in in_gold.tolist()]
+    in_gold = np.zeros(len(codes), np.bool_)
+    in_gold[place[: len(matcher.gold.names)]] = True
+    gold = list(compress(codes, in_gold.tolist()))
     stated = {codes[i]: System(systems[i]) for i in place[is_stated].tolist()}
     known = Systems(gold, stated, bool((systems[in_gold] == System.OTHER).any()))
     return Vocabulary(codes, places, known, Speller(gold), notes)

@@ -110,15 +110,19 @@ def without(values: Texts, character: str, chosen: Mask) -> Texts:
     return _from_bytes(offsets, data[~found])
 
 
-def by_outline(values: Texts, answer: Callable[[str], int | tuple[int, ...]]) -> Ints:
-    """Small numbers for each text, from its outline: it with a 0 for each digit after its third
-    byte. Even 100,000 codes have only a few thousand outlines, so Python can judge each.
+def by_outline(
+    values: Texts, answer: Callable[[str], int | tuple[int, ...]], kept: int = 2
+) -> Ints:
+    """Small numbers for each text, from its outline: the text with a 0 for each digit after its
+    first `kept` bytes, or after three if it starts with a digit. Even 100,000 codes have only about
+    a thousand outlines, so Python can judge each.
     """
     offsets, data = _bytes(values)
     zeroed = np.frombuffer(bytearray(data.tobytes().translate(_TO_ZERO)), np.uint8)
-    for i in range(3 if len(data) else 0):  # past a short text's end is the next one's start
-        at = np.minimum(offsets[:-1] + i, len(data) - 1)
-        zeroed[at] = data[at]
+    starts = offsets[:-1][offsets[:-1] < offsets[1:]]
+    third = starts if kept > 2 else starts[zeroed[starts] == ord("0")]
+    for at in (starts, starts + 1, third + 2):  # past a short text's end is the next one's start
+        zeroed.put(at, data.take(at, mode="clip"), mode="clip")
     encoded = _from_bytes(offsets, zeroed).dictionary_encode()
     answers = np.array(list(map(answer, encoded.dictionary.to_pylist())), np.int8)
     return answers.take(ints(encoded.indices), axis=0)
@@ -183,9 +187,12 @@ def distinct(ordered: Ints) -> Ints:
     return ordered[:end]
 
 
-def in_parallel(work: Callable[[_T], _U], items: Sequence[_T]) -> list[_U]:
-    """Arrow and numpy release the interpreter, so threads use every core."""
-    if len(items) < 2:
+def in_parallel(work: Callable[[_T], _U], items: Sequence[_T], size: int = BLOCK) -> list[_U]:
+    """Arrow and numpy release the interpreter, so threads use every core.
+
+    `size` is the number of values to work through. On few, threads cost more than they save.
+    """
+    if len(items) < 2 or size < BLOCK:
         return list(map(work, items))
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
         return list(pool.map(work, items))

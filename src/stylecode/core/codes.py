@@ -111,8 +111,8 @@ class Shape(IntEnum):
     E_LONG = auto()  # E8342: E834.2, E83.42 or HCPCS
 
 
-# The first that fits is the shape. None may tell digits apart after the third character, since
-# shapes are found in bulk from outlines that have a 0 for each of those.
+# The first that fits is the shape. Shapes are found in bulk by `arrays.by_outline`, so a pattern
+# may tell digits apart only in the first two places, or the first three of a number.
 _SHAPES = {
     Shape.PROCEDURE: f"{PCS}|{ICD9_PROCEDURE}",
     Shape.CPT: f"99[0-4][0-9]{{2}}|[0-9]{{4}}[AFMTU]|{SERVICE}(?:-{MODIFIER})+",
@@ -349,7 +349,7 @@ def usual_systems(shapes: Ints, stated: Ints) -> list[System]:
 def _by_outline(codes: Sequence[str], answer: Callable[[str], int]) -> Ints:
     from stylecode.core import arrays
 
-    return arrays.by_outline(arrays.texts(codes), answer)
+    return arrays.by_outline(arrays.texts(codes), answer, kept=3)
 
 
 def _chapter(code: str, system: System) -> str | None:

@@ -18,7 +18,6 @@ from stylecode.core.column import Column
 from stylecode.read import notation
 from stylecode.read.notation import CellError as CellError
 from stylecode.read.notation import is_empty as is_empty
-from stylecode.read.notation import parse as parse
 from stylecode.read.prose import LOOKALIKE
 
 MAX_CELL = 1_000_000  # characters; the whole of ICD-10-CM in one cell is 650,000
@@ -33,14 +32,6 @@ _TO_WORDS = bytes.maketrans(
 
 def empty(cells: Texts) -> Mask:
     return arrays.matching(cells, notation.EMPTY)
-
-
-def are_lists(cells: Texts) -> Mask:
-    """Whether each cell holds codes and nothing else. A number such as 4019 counts as a code."""
-    words = arrays.translated(cells, _TO_WORDS)
-    word = rf"{ANY_CODE}(?:[\s:]{MODIFIER})*[.*!\x{{2020}}]?"
-    between = r"(?:[\s/&+#^~]|AND\b|NP\.STR_)"
-    return arrays.matching(words, rf"^(?:{between}|C |ARRAY )*{word}(?:{between}+{word})*\s*$")
 
 
 def start_with_code(cells: Texts, lettered: bool = False) -> Mask:
@@ -172,7 +163,7 @@ class _Parsed:
                 if extract:
                     tokens, described, self.without_codes[cell] = notation.extract(text)
                 else:
-                    tokens, described = parse(text)
+                    tokens, described = notation.parse(text)
             except CellError as error:
                 raise CellError(str(error), cell) from None
             self.tokens.append(list(map(spelling, tokens)))
