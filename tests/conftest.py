@@ -109,3 +109,10 @@ def reference():
     if not (folder := os.environ.get("STYLECODE_REFERENCE_DATA")):
         pytest.skip("STYLECODE_REFERENCE_DATA is not set")
     return Path(folder)
+
+
+@pytest.fixture(params=["as a small file", "as a large file"])
+def both_parsers(request, monkeypatch):
+    """Small files are parsed by Python, and large ones by Arrow."""
+    if request.param == "as a large file":
+        monkeypatch.setattr("stylecode.read.delimited.SMALL", 0)

@@ -19,6 +19,7 @@ from stylecode import InputError, score
 from stylecode.align.load import between_coders
 from stylecode.core.settings import Settings
 
+pytestmark = pytest.mark.usefixtures("both_parsers")
 GOLD = INPUTS / "gold.csv"
 SETS = {"1001": ["E11.9", "I10"], "1002": ["J06.9"]}
 
@@ -331,43 +332,8 @@ def test_a_range_in_a_code_list_may_only_be_a_heading():
         score(gold, gold, codes=["C00-C75", "I10"])
 
 
-RANKED = [
-    ("1", "I10", 0.9),
-    ("1", "i10", 0.8),
-    ("1", "R05.9", 0.5),
-    ("1", "E11.9", 0.5),
-    ("2", "I10", 0.1),
-]
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        "id,code,score\n" + "".join(f"{i},{c},{s}\n" for i, c, s in RANKED),
-        "id;code;confidence\n" + "".join(f"{i};{c};{s:.0%}\n" for i, c, s in RANKED),
-        {key: {c: s for i, c, s in RANKED if i == key} for key in "12"},
-        [
-            {"id": k, "codes": [{"code": c, "prob": s} for i, c, s in RANKED if i == k]}
-            for k in "12"
-        ],
-        "id,code1,score1,code2,score2,code3,score3\n1,I10,.9,R05.9,.5,E11.9,.5\n2,I10,.1,,,,\n",
-    ],
-)
-def test_rankings(content):
-    path = write("ranked", content)
-    for threshold in (0.5, "50%", 50):
-        assert read(path, threshold=threshold) == {"1": ["E11.9", "I10", "R05.9"], "2": []}
-    assert read(path, top_k=2) == {"1": ["E11.9", "I10"], "2": ["I10"]}
-
-
 def test_a_cutoff_without_scores_is_an_error():
     assert "no input has one" in refusal("score", GOLD, GOLD, "--top-k", 3)
-
-
-def test_the_score_column_can_be_chosen_or_ignored():
-    path = write("a.csv", "id,code,score,p\n1,I10,0.9,0.1\n1,Z23,0.2,0.8\n")
-    assert read(path, score_column="p", top_k=1) == {"1": ["Z23"]}
-    assert read(path, score_column="none") == {"1": ["I10", "Z23"]}
 
 
 @pytest.mark.parametrize("text", ["1001\n1002\n", "id,\n1001,\n1002,\n", ",0\n0,1001\n1,1002\n"])

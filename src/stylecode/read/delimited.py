@@ -1,12 +1,14 @@
-"""Delimited text as a grid. Arrow parses rectangular files, and `csv` ragged ones."""
+"""Delimited text as a grid. Arrow parses rectangular files, and `csv` ragged or small ones."""
 
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from mmap import mmap
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -21,6 +23,7 @@ from stylecode.read.cells import MAX_CELL, TOO_LONG
 from stylecode.read.table import HEAD_ROWS, Field, Grid
 
 Bytes = bytes | bytearray | mmap
+SMALL = 1 << 15  # bytes; below this, starting Arrow's parser takes longer than parsing
 _MAX_LINE = 16 * MAX_CELL
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
 
@@ -47,8 +50,9 @@ class _Text:
         return np.fromiter((line for line, _ in self._rows()), np.int64)
 
     def read(self, start: int, width: int, at: Sequence[int], numbers: set[int]) -> list[Field]:
-        is_regular = start < len(self.head) and len(self.head[start][1]) <= width
-        for typed in (numbers, set())[: 1 + bool(numbers)] if self._is_tidy and is_regular else ():
+        is_regular = self._is_tidy and start < len(self.head) and len(self.head[start][1]) <= width
+        attempts = [numbers, set()] if numbers else [numbers]
+        for typed in attempts if is_regular and len(self._data) > SMALL else ():
             try:
                 return self._read_regular(start, at, typed)
             except pa.ArrowInvalid:  # a ragged row, or text among the numbers
@@ -89,19 +93,22 @@ class _Text:
     def _ragged_batches(
         self, start: int, width: int, at: Sequence[int]
     ) -> Iterator[list[pa.Array]]:
-        rows = (row for _, row in islice(self._rows(), start, None))
-        while batch := list(islice(rows, 2000)):
-            yield [
-                arrays.texts(
-                    [";".join(row[p:]) for row in batch]
-                    if p == width
-                    else [row[p] if p < len(row) else "" for row in batch]
-                )
-                for p in at
-            ]
+        rows = islice(filter(None, self._parsed(self._stream())), start, None)
+        try:
+            while batch := list(islice(rows, 2000)):
+                is_full = set(map(len, batch)) == {width}
+                yield [arrays.texts(_cells(batch, p, width, is_full)) for p in at]
+        except csv.Error:
+            deque(self._rows(), 0)  # which raises, with the line
+
+    def _stream(self) -> io.TextIOWrapper:
+        return io.TextIOWrapper(pa.BufferReader(self._data), "utf-8", newline="")
+
+    def _parsed(self, lines: Iterable[str]) -> Any:
+        return csv.reader(lines, delimiter=self._delimiter, skipinitialspace=True)
 
     def _lines(self) -> Iterator[str]:
-        text = io.TextIOWrapper(pa.BufferReader(self._data), "utf-8", newline="")
+        text = self._stream()
         while line := text.readline(_MAX_LINE):
             if len(line) == _MAX_LINE:
                 raise csv.Error
@@ -109,7 +116,7 @@ class _Text:
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
         """Each row that is not an empty line, with the line that it starts on."""
-        reader = csv.reader(self._lines(), delimiter=self._delimiter, skipinitialspace=True)
+        reader = self._parsed(self._lines())
         line = 1
         try:
             for row in reader:
@@ -146,6 +153,10 @@ class _Text:
         if is_made_of(f'"{on_one_line}"|{unquoted}'):
             return True
         self._breaks_in_cells = True
+        # One pass settles most files: in their cells of several lines, no code follows a mark.
+        after = rf'(?:[^"{end} 0-9A-Za-z]|[A-Za-z][^"{end}0-9])'
+        if is_made_of(rf'"{on_one_line}"|"(?:[^"{end}]|""|[{end}][{end} ]*{after})*"|{unquoted}'):
+            return True
         cell = rf' *"{inside}" *| *"{on_one_line}"[^"{end}][^{end}]*|{unquoted}'
         is_tidy = is_made_of(f'"{inside}"|{unquoted}')
         if not is_tidy and not is_made_of(cell):
@@ -180,6 +191,12 @@ class _Text:
                         f"{self._name}, line {line}: a quote opens here, and takes later rows for "
                         'part of one cell. Remove it; a quote inside a cell is written twice ("").'
                     )
+
+
+def _cells(rows: list[list[str]], position: int, width: int, is_full: bool) -> list[str]:
+    if position == width:
+        return [""] * len(rows) if is_full else [";".join(row[width:]) for row in rows]
+    return [row[position] if is_full or position < len(row) else "" for row in rows]
 
 
 def _is_row_like(cells: list[str], host: list[str], position: int) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from stylecode.core.arrays import Ints, Mask, Texts
-from stylecode.core.codes import ANY_CODE
+from stylecode.core.codes import ANY_CODE, ICD10
 from stylecode.core.column import Column
 from stylecode.errors import counted, quoted
 from stylecode.read import cells, content
@@ -114,7 +114,9 @@ def _are_zeros_and_ones(values: Texts) -> bool:
 
 def fillers(layout: Layout, codes: Column) -> Mask | None:
     """Among real codes, 0 and -9 fill empty slots. Any other odd entry counts, and is told."""
-    odd = ~content.matching(codes.values, f"^{ANY_CODE}(?:-{ANY_CODE})?$")
+    odd = ~content.matching(codes.values, f"^{ICD10}$")  # the usual case, and a quicker pattern
+    if odd.any():
+        odd = ~content.matching(codes.values, f"^{ANY_CODE}(?:-{ANY_CODE})?$")
     if not odd.any() or not content.matching(codes.values, r"^([A-Z][0-9]{2}|[0-9]{3}\.)").any():
         return None
     is_filler = content.matching(codes.values, "^(0+|-[0-9]+)$")

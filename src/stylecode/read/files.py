@@ -148,7 +148,7 @@ def _from_bytes(name: str, data: Bytes) -> Mapping[str, Table | Grid]:
     if re.match(rb"(?i)\s*<(!doctype|html|table|\?xml)", data[:100]):
         raise InputError(f"{name}: it is HTML or XML. Open it, and save it as xlsx or CSV.")
     if records.is_json(name, data[:4096]):
-        flat = frames.from_flat_json_lines(name, data) if len(data) > _LARGE // 16 else None
+        flat = frames.from_flat_json_lines(name, data) if len(data) > delimited.SMALL else None
         return {"": flat or records.from_json(name, str(data, "utf-8"))}
     return {"": delimited.from_text(name, data)}
 

@@ -46,12 +46,12 @@ def from_parquet(name: str, data: Bytes) -> Table:
 
 def from_feather(name: str, data: Bytes) -> Table:
     def read(positions: list[int]) -> pa.Table:
-        options = pa.ipc.IpcReadOptions(included_fields=positions)
+        options = pa.ipc.IpcReadOptions(included_fields=positions, use_threads=False)
         return pa.ipc.open_file(pa.py_buffer(data), options=options).read_all()
 
     def parts(groups: list[list[int]]) -> Iterator[pa.Table]:
         """A few groups at a time: each reading parses the whole schema, and may unpack columns."""
-        step = max(1, len(groups) * (1 << 27) // len(data))
+        step = max(1, len(groups) * (1 << 25) // len(data))
         for start in range(0, len(groups), step):
             wanted = sorted(p for group in groups[start : start + step] for p in group)
             whole, place = read(wanted), {p: i for i, p in enumerate(wanted)}
@@ -69,6 +69,7 @@ def _forget(data: Bytes) -> None:
     """Give back the memory of what has been copied, so that a matrix is not held twice."""
     if isinstance(data, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
         data.madvise(mmap.MADV_DONTNEED)
+        pa.default_memory_pool().release_unused()
 
 
 def from_arrow(name: str, table: pa.Table) -> Table:

@@ -119,6 +119,7 @@ VOID = _has("void(?:ed)?|deleted?|cancell?ed|reversed")
 
 # The first row that fits a name gives its role.
 _ROLES = (
+    (Role.CODES, "(?:icd (?:9 |10 )?)?codes?"),  # first, to spare most files the other patterns
     (Role.ID, "|".join(_IDS[:PATIENT_RANK])),
     (Role.PATIENT, "|".join(_IDS[PATIENT_RANK:-1])),
     (
@@ -339,6 +340,8 @@ def matrix_codes(header: Sequence[str]) -> dict[int, tuple[str, str]]:
 
     A prefix is a word such as "prob_". Columns that are counted, from dx_1 to dx_120, are none.
     """
+    if sum(bool(re.search("[0-9]", name)) for name in header[:300]) < 2:
+        return {}
     split = _compiled(rf"(?i)((?:[a-z]+[_:.\s])*)({ANY_CODE})").fullmatch
     found = {p: (m[1], m[2]) for p, name in enumerate(header) if (m := split(name))}
     present = set(header)

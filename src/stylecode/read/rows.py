@@ -32,6 +32,14 @@ def select(layout: Layout) -> None:
     layout.load(list(wanted))
     if not table.height:
         raise table.error("it has a header and no rows. Give it one for each encounter or code.")
+    if table.overflow is not None and not table[table.overflow].filled.any():
+        layout.roles[table.overflow] = Role.DETAIL
+    if wanted:
+        _filter(layout, wanted)
+
+
+def _filter(layout: Layout, wanted: dict[int, list[str]]) -> None:
+    table = layout.table
     keep = np.ones(table.height, np.bool_)
     for position, patterns in wanted.items():
         column = table[position]
