@@ -58,7 +58,11 @@ def test_which_score():
 
 def test_order_and_ranks_are_scores_of_which_the_lowest_is_the_best():
     expected = {("1", "Z23"): 1, ("1", "I10"): 2, ("2", "I10"): 1}
-    for text in ("1,Z23\n2,I10\n1,I10\n", "id,dx1,dx2\n2,I10,\n1,Z23,I10\n", "id,codes\n1,Z23 I10\n2,I10\n"):
+    for text in (
+        "1,Z23\n2,I10\n1,I10\n",
+        "id,dx1,dx2\n2,I10,\n1,Z23,I10\n",
+        "id,codes\n1,Z23 I10\n2,I10\n",
+    ):
         assert beside(text, "score", ranked=True) == expected
         assert codings_in(text, ranked=True)[0].lowest_is_best
         assert beside(text, "score", "gold", ranked=True) is None

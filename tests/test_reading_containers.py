@@ -36,7 +36,12 @@ def test_a_mapping_keeps_every_key(mapping):
 
 @pytest.mark.parametrize(
     "listed",
-    [[["E11.9", "I10"], ["J06.9"]], [["I10", "Z23"], []], [["25000", "4019"], ["486"]], [["I10", "Z23"]]],
+    [
+        [["E11.9", "I10"], ["J06.9"]],
+        [["I10", "Z23"], []],
+        [["25000", "4019"], ["486"]],
+        [["I10", "Z23"]],
+    ],
 )
 def test_a_list_of_code_lists_keeps_its_first_codes(listed):
     assert read(listed) == {str(i): own for i, own in enumerate(listed)}
@@ -92,11 +97,16 @@ def saved(frame, kind):
 def test_a_trainers_file_is_gold_and_a_matrix(kind, width):
     codes = [f"{401 + i}.9" for i in range(width)]
     scores = (np.arange(3 * width).reshape(3, width) % 7 / 4).astype(np.float32)
-    frame = pd.DataFrame(scores, columns=codes).assign(target=[codes[:2], [], codes[:1]], _id=[7, 5, 6])
+    frame = pd.DataFrame(scores, columns=codes).assign(
+        target=[codes[:2], [], codes[:1]], _id=[7, 5, 6]
+    )
     source = saved(frame, kind)
     assert read(source, "gold") == {"7": codes[:2], "5": [], "6": codes[:1]}
     (coding,) = codings_in(source)
-    assert (coding.ids.values.to_pylist(), coding.codes.values.to_pylist()) == (["7", "5", "6"], codes)
+    assert (coding.ids.values.to_pylist(), coding.codes.values.to_pylist()) == (
+        ["7", "5", "6"],
+        codes,
+    )
     assert np.array_equal(np.hstack(coding.matrix), scores)
     assert coding.matrix[0].dtype == (np.float64 if kind == "csv" else np.float32)
     (coding,) = codings_in(source, where="_id:5")
@@ -220,4 +230,7 @@ def test_an_audit_sheet_with_copied_columns():
     ]
     assert (ballot.auditor, str(ballot.error("x", 1))) == ("Ann", "a.csv, line 3: x")
     text = "mrn,visit,code,verdict\n7,1,I10,yes\n"
-    assert read_sheets([write("a.csv", text)], Settings(id_column="mrn,visit")).ballots[0].ids[0] == "7/1"
+    assert (
+        read_sheets([write("a.csv", text)], Settings(id_column="mrn,visit")).ballots[0].ids[0]
+        == "7/1"
+    )

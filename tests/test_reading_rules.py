@@ -183,7 +183,12 @@ STOPS = {
     "a date of deletion": (long(deleted_at=["", "2026-01-02", ""]), "'deleted_at' differs"),
     "a choice with gaps": (long(label=["1", "", "1"]), "'label' differs"),
     "a nested status": (
-        [{"id": 1001, "codes": [{"code": "I10", "negated": False}, {"code": "R05.9", "negated": 1}]}],
+        [
+            {
+                "id": 1001,
+                "codes": [{"code": "I10", "negated": False}, {"code": "R05.9", "negated": 1}],
+            }
+        ],
         "'codes.negated' differs",
     ),
     "a seed": (long(seed=[1, 2, 1]), "line 3: 'seed' gives"),
@@ -325,7 +330,10 @@ def test_a_pattern_spares_the_id_and_needs_no_header():
     ragged = "1001|99213|E11.9\n1002|99214|I10|Z23\n"
     with pytest.raises(InputError, match="a pattern"):
         read(ragged)
-    assert read(ragged, code_column="*") == {"1001": ["99213", "E11.9"], "1002": ["99214", "I10", "Z23"]}
+    assert read(ragged, code_column="*") == {
+        "1001": ["99213", "E11.9"],
+        "1002": ["99214", "I10", "Z23"],
+    }
     assert read("dx_no,dx1\n1,I10\n", id_column="dx_no", code_column="dx*") == {"1": ["I10"]}
 
 
