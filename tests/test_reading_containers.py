@@ -219,7 +219,8 @@ def test_a_list_of_codes(content):
 
 
 def test_an_audit_sheet_with_copied_columns():
-    text = "encounter_id,mrn,code,verdict,auditor,comment\n7/1,7,I10,either 2,ann,Why\n7/1,7,Z23,,Ann,\n"
+    text = "encounter_id,mrn,code,verdict,auditor,comment\n"
+    text += "7/1,7,I10,either 2,ann,Why\n7/1,7,Z23,,Ann,\n"
     (ballot,) = read_sheets([write("a.csv", text)], Settings(id_column="mrn,visit")).ballots
     said = (ballot.ids, ballot.codes, ballot.verdicts, ballot.comments)
     assert [column.expanded().to_pylist() for column in said] == [

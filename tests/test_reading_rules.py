@@ -370,7 +370,8 @@ def test_a_failed_call_is_missing_and_its_retry_counts():
 
 
 def test_replies_without_a_code_are_counted():
-    text = "id,response\n1,I would say that this is I10 and no more.\n2,I cannot help with this request at all.\n"
+    text = "id,response\n1,I would say that this is I10 and no more.\n"
+    text += "2,I cannot help with this request at all.\n"
     (coding,) = codings_in(text, extract=True)
     assert sets_of(coding) == {"1": ["I10"], "2": []}
     assert counts(coding)["replies_without_codes"] == 1

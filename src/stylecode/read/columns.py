@@ -133,7 +133,8 @@ def _by_content(layout: Layout) -> list[int]:
     numbers = [
         p for p in unknown if content.most(content.coded(content.filled(table[p].text.values)))
     ]
-    for found in (numbers, [p for p in unknown if layout.says(p, names.MAY_BE_CODES)]):
+    hinted = [p for p in unknown if layout.says(p, names.MAY_BE_CODES)]
+    for found in (numbers, hinted, unknown if layout.request.value("header") else []):
         if len(found) == 1:
             return found
     raise table.doubt("no column clearly holds the codes", way_out(layout))

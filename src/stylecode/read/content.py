@@ -25,7 +25,7 @@ _VISIT = r"99[2-4][0-9]{2}"
 STATUS = (
     "accepted|rejected|approved|denied|declined|dismissed|deleted|removed|dropped|void(?:ed)?"
     "|cancell?ed|(?:in)?active|(?:in)?valid|(?:in)?correct|wrong|negated|absent|ruled[ _-]?out"
-    "|refuted|hypothetical|excluded?|discard(?:ed)?|reject|entered-in-error"
+    "|refuted|hypothetical|excluded?|discard(?:ed)?|accept|reject|ignore|entered-in-error"
 )
 FAILED = "error|errored|failed|failure|time[d _]*out|exception"
 PRINCIPAL = "p|pdx|(?:principal|principle|primary|main)(?:[ _]d\\w+)?"

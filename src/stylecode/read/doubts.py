@@ -30,7 +30,11 @@ def check_codes(layout: Layout, entries: Entries) -> None:
         if layout.says(position, names.PROMPT) or not isinstance(table[position].items, Column):
             continue
         values = table[position].text.values
-        if not table[position].filled.any() or content.are_scores(values):
+        if (
+            not table[position].filled.any()
+            or content.are_scores(values)
+            or content.all_are(values, content.STATUS)
+        ):
             continue
         known = known or entries.codes.values.to_pylist()
         is_predicted = role is Role.CODES and layout.says(position, names.PREDICTED)
@@ -88,7 +92,7 @@ def check_statuses(layout: Layout, units: Column, is_netted: bool) -> None:
         column, is_named = table[position], layout.roles[position] in (Role.STATUS, Role.CHOICE)
         if layout.says(position, names.FIRST) or (is_netted and layout.says(position, names.VOID)):
             continue
-        if not is_named and not _holds_statuses(column):
+        if position in layout.filtered or not (is_named or _holds_statuses(column)):
             continue
         if (row := groups.first_change(column, units, blanks_count=True)) is not None:
             way = f"choose the rows that count with {table.option('--where', [position], ':VALUE')}"

@@ -85,7 +85,8 @@ def _found(grid: Grid, merit: Merit, prefix: str) -> tuple[int | None, bool]:
                 f"--header {prefix}{grid.number(at)}."
             )
     if named := [i for i, own in enumerate(merits) if own and not _is_like_data(i, grid)]:
-        return named[-1] if data < len(head) else named[0], False
+        at = named[-1] if data < len(head) else named[0]
+        return at, names.id_rank(head[at][0]) is not None
     return _unfamiliar(grid, data, prefix), False
 
 
@@ -131,12 +132,12 @@ def holds_code(row: Sequence[str]) -> bool:
 
 
 def _heads_a_matrix(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
-    """Codes for names, over scores. Without a name for the id, none of them may be blank."""
+    """Codes for names: after the name of an id, or else over nothing but scores."""
     at = names.matrix_codes([cell.strip() for cell in row[:300]])
+    if not at or names.id_rank(row[0]) is not None:
+        return bool(at)
     under = list({other[p] for other in below for p in at if p < len(other)})
-    if not under or not content.are_scores(arrays.texts(under)):
-        return False
-    return "" not in under or any(names.id_rank(c) is not None for c in (*row[:9], *row[-9:]))
+    return "" not in under and content.are_scores(arrays.texts(under))
 
 
 def _numbers_its_columns(row: Sequence[str]) -> bool:

@@ -45,6 +45,7 @@ class Layout:
         self.ids: list[int] = []
         self.codes: list[int] = []
         self.used: set[int] = set()
+        self.filtered: set[int] = set()  # the columns that --where has chosen rows by
         self.matrix = self._matrix_columns()
         self.roles = {
             position: names.role(name) if name else Role.UNKNOWN
@@ -115,10 +116,9 @@ class Layout:
             """A spreadsheet's export may end in empty columns without a name."""
             return bool(table.header[position]) or bool(table[position].filled.any())
 
+        read = self.used | self.filtered
         codes = [p for p in self.codes if is_there(p)] or self.codes
-        unread = (
-            p for p in range(len(table.header)) if p not in self.used and p not in self.matrix
-        )
+        unread = (p for p in range(len(table.header)) if p not in read and p not in self.matrix)
         return Input(
             role,
             table.name,

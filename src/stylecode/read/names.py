@@ -144,7 +144,7 @@ _ROLES = (
     (
         Role.DETAIL,
         _has(
-            "poa|present on admission|admitting|admtg|(?:admit|adm|admission) (?:icd|dx|diag)\\w*"
+            "poa|present on admission|admitting|admtn?g|(?:admit|adm|admission) (?:icd|dx|diag)\\w*"
             "|chronic|hac|m?cc|hcc|raf|rvu|risk|severity|drg|apc|rev(?! cntr unit)|revenue|zip"
             "|postal|billable|condition status|category coding|reason for|rsn visit|ed yn"
             "|resource type|(?:excluded|rejected) codes"
@@ -220,8 +220,8 @@ FIRST = _has(_FIRST) + "|pdx"
 DIAGNOSES = f".*(?:{_DIAGNOSIS}).*"
 ICD9 = "(?!.*10).*icd 9.*"
 PERSON = _has(_PERSON)
-ADMITTING = f"(?:admitting|admtg|admit|adm|admission)(?: (?:{_DIAGNOSIS}|{_GENERIC}|\\d+))+"
-PART = _has(f"(?:note|document|doc) {_NUMBER}|lines?|section|page|chunk|sentence|start|offset")
+ADMITTING = f"(?:admitting|admtn?g|admit|adm|admission)(?: (?:{_DIAGNOSIS}|{_GENERIC}|\\d+))+"
+PART = _has(f"(?:note|document|doc) {_NUMBER}|section|chunk")
 SAYS_VERDICT = f".*(?:{_VERDICT}|{_FINAL}).*"
 PROMPT = ".*prompt"  # which may be long text, and is loaded only if it matters
 PLAIN_SCORE = "p|" + _only(f"{_SCORE}|{_ABOUT}|match|rank|level")  # and not "sofa_score"

@@ -110,7 +110,9 @@ def _choice_columns(layout: Layout, entries: Entries) -> list[int]:
         is_full = column.rows_with(column.filled)[entries.rows].all()
         return is_beside and content.is_yes_or_no(column.text.values) and bool(is_full)
 
-    return list(filter(is_choice, layout.free(Role.CHOICE, Role.CODES)))
+    return [
+        p for p in layout.free(Role.CHOICE, Role.CODES) if p not in layout.filtered and is_choice(p)
+    ]
 
 
 def _score_columns(layout: Layout, entries: Entries, ids: Column) -> list[int]:

@@ -39,7 +39,7 @@ def select(layout: Layout) -> None:
 
 
 def _filter(layout: Layout, wanted: dict[int, list[str]]) -> None:
-    table = layout.table
+    table, layout.filtered = layout.table, set(wanted)
     keep = np.ones(table.height, np.bool_)
     for position, patterns in wanted.items():
         column = table[position]

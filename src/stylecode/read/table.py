@@ -144,16 +144,26 @@ class Table:
             self._kept[np.flatnonzero(self._kept)] = rows
 
     def numbers(self, positions: Sequence[int]) -> Iterator[Floats]:
-        """These columns as blocks, side by side. What is not a number is NaN."""
+        """These columns as blocks, side by side. An empty cell is NaN."""
         if self.blocks is not None:
             for block in self.blocks(positions):
                 yield block if self._kept is None else block[self._kept]
             return
         self.load(positions)
         for start in range(0, len(positions), BLOCK_WIDTH):
-            part = (self._fields.pop(p) for p in positions[start : start + BLOCK_WIDTH])
-            flat = (each.items if each.rows is None else each.as_cells() for each in part)
-            yield np.stack([content.numbers(items) for items in flat]).T
+            part = positions[start : start + BLOCK_WIDTH]
+            yield np.stack([self._take_numbers(position) for position in part]).T
+
+    def _take_numbers(self, position: int) -> Floats:
+        column = self._fields.pop(position)
+        found = content.numbers(column.items if column.rows is None else column.as_cells())
+        if (
+            not column.numeric
+            and (wrong := np.isnan(found) & column.rows_with(column.filled)).any()
+        ):
+            problem = f"{self.shown(position)} has no number. Give every code a score, or 0 or 1."
+            raise self.error(problem, int(wrong.argmax()))
+        return found
 
     def stacked(self, positions: Sequence[int]) -> Column:
         """The items of these columns, one column under another."""
