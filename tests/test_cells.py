@@ -1,10 +1,12 @@
 """A cell is a list of codes, each with an optional description, or it is prose."""
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from stylecode.core import arrays
+from stylecode.core.column import Column
 from stylecode.read import cells, notation
 from stylecode.read.cells import CellError
 
@@ -125,6 +127,9 @@ READ = {
     "I10 Hypertension, 834.11A": "I10 834.11A",
     "HP:0001250": "HP:0001250",
     "ASPIRIN": "ASPIRIN",
+    '{"code": "unknown"}': "UNKNOWN",
+    "CODE1; 42; I10": "CODE1 42 I10",
+    '{"modifier": "25", "code": "I10"}': "I10",
 }
 
 
@@ -230,6 +235,8 @@ REPLIES = {
     "A 101-year-old, seen in 2023 (486), weighs 250.5 and takes 500 mg B12 for E53.8": "E53.8",
     "Fracture of T12 at T11-T12, stage T2a, on D50W Q12H X10 days: it is S22.080A": "S22.080A",
     "See vitamin D25 in bed A12, MRN M123456, within I10-I16: use I11.0 here": "I11.0",
+    "She has had I10 years on end": "I10",
+    "She has a cold (and her pulse was 120) today": "",
     "WHO would use code T12 here": "T12",
     "Fever 101.3, platelets 45000, $120.50, 10000 units, BP 120/80 (2019): so 401.9": "401.9",
     "For zip 10001 and phone 555-123-4567, I see 250.00 (486) here": "250.00 486",
@@ -275,6 +282,14 @@ def test_cells_split_in_bulk_as_they_do_one_by_one(rows, separator):
     plain = [separator.join(row) for row in rows]
     mixed = [f"Codes: {text}" if i % 2 else text for i, text in enumerate(plain)]
     assert lists(*plain) == lists(*mixed) == lists(*(f"Codes: {text}" for text in plain))
+
+
+@pytest.mark.parametrize("texts", [["I10", "Z23"], ["I10", "i10"], ["I10", ""], ["Z23 I10", "I10"]])
+def test_the_codes_of_a_column_and_their_rows(texts):
+    column = Column(arrays.texts(texts), np.array([1, 0, 1], np.int32))
+    found, rows = cells.split(column.values).of(column)
+    expected = [(row, code) for row in range(3) for code in column[row].upper().split()]
+    assert list(zip(np.arange(3)[rows], found.expanded().to_pylist(), strict=True)) == expected
 
 
 PIECES = [*CODES, *" ,;:-.()[]{}'\"\n*/<>#%", "code", "Roe", "25", "0.9", "</think>", "\u00e9"]

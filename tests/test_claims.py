@@ -135,6 +135,7 @@ def test_units():
     assert measures.units(*pair(gold, pred)).value == 2 / 5
     assert claims(gold, numbered("J3301 99213")).units is None
     assert claims(gold, numbered("I10*1 99213")).units is None
+    assert claims(numbered("I10*1 99213"), numbered("99213*1")).units is None
 
 
 def test_fractions_of_units_that_were_added_up():

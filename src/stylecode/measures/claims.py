@@ -7,6 +7,7 @@ ranked or gated by: there it counts as wrong.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +15,7 @@ from typing import Literal
 
 import numpy as np
 
+from stylecode.core import arrays
 from stylecode.core.arrays import Ints, Mask
 from stylecode.core.codes import (
     CHAPTERS,
@@ -28,8 +30,6 @@ from stylecode.core.interval import Interval
 from stylecode.measures import statistics
 from stylecode.measures.counts import Counts, Scores, Tally, by_encounter
 from stylecode.measures.statistics import Ratio
-
-_Swap = tuple[tuple[int, ...], tuple[int, ...]]  # codes of gold, and the system's in their place
 
 
 @dataclass(frozen=True)
@@ -222,32 +222,38 @@ class _Pair:
         if not (gold.frequencies + pred.frequencies)[[i for i in marks if marks[i]]].any():
             return None
         common = gold & pred
-        lines, dropped, added = common.sizes.copy(), 0, 0
-        for (ours, theirs), encounters in self._remodified(gold - common, pred - common).items():
-            for wanted, given in _closest([marks[i] for i in ours], [marks[i] for i in theirs]):
-                lines[encounters] += 1
-                dropped += len(wanted - given) * len(encounters)
-                added += len(given - wanted) * len(encounters)
+        encounter, wanted, given = self._remodified(gold - common, pred - common, marks)
+        swaps = Counter(zip(wanted.tolist(), given.tolist(), strict=True))
+        dropped = sum(len(marks[a] - marks[b]) * count for (a, b), count in swaps.items())
+        added = sum(len(marks[b] - marks[a]) * count for (a, b), count in swaps.items())
+        lines = common.sizes + self._count(encounter)
         return Modifiers(int(lines.sum()), *self._share(Ratio(common.sizes, lines)), dropped, added)
 
-    def _remodified(self, missed: CodeSets, extra: CodeSets) -> dict[_Swap, list[int]]:
-        """Missed and extra codes of one procedure, and the encounters that have just those."""
+    def _remodified(self, missed: CodeSets, extra: CodeSets, marks: dict[int, set[str]]) -> Ints:
+        """Pair missed and extra codes of one procedure. The rows: encounter, missed, and extra."""
         base, numbers = np.zeros(len(missed.codes), np.int64), dict[str, int]()
         for i, code in self._procedures.items():
             base[i] = numbers.setdefault(without_modifiers(code), len(numbers))
-        keys = [base[side.code] * len(side) + side.encounter for side in (missed, extra)]
 
-        def shared(side: CodeSets, own: Ints, other: Ints) -> dict[int, tuple[int, ...]]:
-            chosen, codes = np.isin(own, other), dict[int, tuple[int, ...]]()
-            for key, code in zip(own[chosen].tolist(), side.code[chosen].tolist(), strict=True):
-                codes[key] = (*codes.get(key, ()), code)
-            return codes
+        def by_procedure(side: CodeSets) -> tuple[Ints, Ints]:
+            keys, order = arrays.sorted_with_order(
+                side.encounter * np.int64(len(numbers)) + base[side.code]
+            )
+            return keys, side.code[order]
 
-        ours, theirs = shared(missed, keys[0], keys[1]), shared(extra, keys[1], keys[0])
-        swaps: dict[_Swap, list[int]] = {}
-        for key, wanted in ours.items():
-            swaps.setdefault((wanted, theirs[key]), []).append(key % len(missed))
-        return swaps
+        (keys, ours), (others, theirs) = by_procedure(missed), by_procedure(extra)
+        shared = arrays.distinct(keys.copy())
+        ends = [np.searchsorted(k, shared + step) for k in (keys, others) for step in (0, 1)]
+        groups = np.array([shared // len(numbers), *ends])
+        pairings = (ends[1] - ends[0]) * (ends[3] - ends[2])
+        encounter, first, _, partner, _ = groups[:, pairings == 1]
+        several = [
+            (own, *pair)
+            for own, a, b, c, d in groups[:, pairings > 1].T.tolist()
+            for pair in _closest(ours[a:b].tolist(), theirs[c:d].tolist(), marks)
+        ]
+        single = np.array([encounter, ours[first], theirs[partner]])
+        return np.concatenate([single, np.array(several, np.int64).reshape(-1, 3).T], axis=1)
 
     def unit_lines(self) -> _Directions | None:
         gold, pred = self._lines
@@ -311,11 +317,13 @@ class _Pair:
         )
 
 
-def _closest(ours: list[set[str]], theirs: list[set[str]]) -> Iterator[tuple[set[str], set[str]]]:
-    """Pair sets of modifiers one to one: each of ours, the nearest first, with its nearest."""
+def _closest(
+    ours: list[int], theirs: list[int], marks: dict[int, set[str]]
+) -> Iterator[tuple[int, int]]:
+    """Pair codes one to one, those with the most alike modifiers first."""
 
-    def nearest(own: set[str]) -> tuple[int, int]:
-        return min((len(own ^ other), i) for i, other in enumerate(theirs))
+    def nearest(own: int) -> tuple[int, int]:
+        return min((len(marks[own] ^ marks[other]), i) for i, other in enumerate(theirs))
 
     for own in sorted(ours, key=nearest):
         if theirs:

@@ -84,10 +84,7 @@ class Lists:
     def of(self, column: Column) -> tuple[Column, Ints | slice]:
         """The codes of a column of these cells, and the row that each stands in."""
         if (self.lengths == 1).all():
-            if (
-                len(self.codes.values) == len(self.lengths)
-                and (np.diff(self.codes.index) == 1).all()
-            ):
+            if np.array_equal(self.codes.index, np.arange(len(self.lengths))):
                 return Column(self.codes.values, column.index), slice(None)
             return self.codes.where(column.index), slice(None)
         rows = np.flatnonzero((self.lengths > 0)[column.index]).astype(np.int32)

@@ -112,7 +112,7 @@ _OPENS_A_SENTENCE = (
 
 
 def is_empty(cell: str) -> bool:
-    return not cell or (len(cell) < 100 and bool(re.match(EMPTY, cell)))
+    return len(cell) < 100 and bool(re.match(EMPTY, cell))
 
 
 def is_word(token: str) -> bool:
