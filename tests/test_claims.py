@@ -82,6 +82,8 @@ def test_code_systems_at_a_level(level):
 def test_digits_that_may_be_of_either_system_give_no_split():
     coding = {"a": "4019 25000 V5861 99213 36415"}
     assert claims(coding, coding).code_systems == ()
+    assert claims({"a": "401.9 99213"}, {"a": "401.9 99213 36415"}).code_systems
+    assert claims({"a": "I10 99213 OTHER 42"}, {"a": "I10 99213"}).code_systems
 
 
 def test_the_principal_code():
@@ -134,6 +136,7 @@ def test_units():
     assert found.unanswered == 1
     assert measures.units(*pair(gold, pred)).value == 2 / 5
     assert claims(gold, numbered("J3301 99213")).units is None
+    assert claims(numbered("J3301 99213"), pred).units is None
     assert claims(gold, numbered("I10*1 99213")).units is None
     assert claims(numbered("I10*1 99213"), numbered("99213*1")).units is None
 

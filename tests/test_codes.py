@@ -10,7 +10,7 @@ import stylecode
 from stylecode import InputError, score
 from stylecode.align.vocabulary import pin_versions, resolve
 from stylecode.core import arrays
-from stylecode.core.codes import KINDS, Speller, System, Systems, family
+from stylecode.core.codes import KINDS, Speller, System, Systems, dotted, family
 from stylecode.core.column import Column
 from stylecode.core.result import Input
 from stylecode.read.request import Coding
@@ -176,6 +176,7 @@ def matches(gold, pred):
         ("E0100@P; 4019@9", "; E0100", "0"),
         # Two dotted spellings never share one code.
         ("4019", "40.19 401.9", "-0"),
+        ("401.9", "4019@9 4019@P 25000@9", "0--"),
         ("311", "401.9 31.1 311", "--0"),
         ("1.2.3", "1.23 123 1.2.3", "--0"),
     ],
@@ -186,12 +187,14 @@ def test_a_code_is_its_system_and_its_spelling(gold, pred, expected):
 
 def test_codes_of_one_spelling_get_names_of_their_own():
     (names,), _ = resolved("V5861@10 V5861@9 4019@9 4019@P 25000@9")
+    assert resolved("311@9 311@P")[0] == [["311", "31.1"]]
     assert names == ["V58.61", "V58.61 (ICD-9)", "401.9", "40.19", "25000"]
 
 
 def test_what_was_matched_or_kept_apart_is_told():
     result = score({"a": "E11.9 J11.00"}, {"a": "E11.9 J1100"})
     assert notes(result) == {"taken_as_written": 1}
+    assert "taken_as_written" not in notes(score({"a": "I10"}, {"a": "E11.9 J11.00 J1100"}))
     assert notes(score({"a": "4019"}, {"a": "401.9 40.19"})) == {
         "respelt": 1,
         "ambiguous_spelling": 1,
@@ -276,6 +279,11 @@ def test_a_file_matches_itself_and_row_order_changes_nothing(gold, pred):
         ("4019", "4280", "P"),
         ("4019 I10", "V58.61", "10"),
         ("I10", "4019@9", "9"),
+        ("401.9 99213", "V103 J1100", "P"),
+        ("401.9 25000@9 36415", "4280", "9"),
+        ("4019 25000 V103", "V5861", "9"),
+        ("V58.61@10 4019", "V43.52", "10"),
+        ("I10 V43.52 311", "486", "P"),
         ("I10", "X20XXXA", "10"),
         ("I10", "B2111ZZ", "P"),
     ],
@@ -310,7 +318,7 @@ def test_a_code_list_names_codes_with_or_without_the_dot():
 
 def test_looking_spellings_up():
     speller = Speller(["311", "31.1", "401.9", "40.19", "E119", "I25.10"])
-    found = speller.respell(["311", "4019", "E11.9", "I2510", "3.11"])
+    found = speller.respell(["311", "4019", "E11.9", "I2510", "3.11", "J06.9"])
     assert found == ({"E11.9": "E119", "I2510": "I25.10"}, ["4019"])
 
 
@@ -320,6 +328,10 @@ def test_diagnoses_beside_procedures_need_both_in_every_input(pred):
     resolve([gold, coding("I10 36415")], True)
     with pytest.raises(InputError, match="Choose one"):
         resolve([gold, coding(pred)], True)
+
+
+def test_only_e_codes_of_icd9_have_four_places_before_the_dot():
+    assert [dotted(code, System.ICD9) for code in ("E8490", "V5861")] == ["E849.0", "V58.61"]
 
 
 def test_families():
