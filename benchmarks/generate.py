@@ -84,8 +84,8 @@ class Data:
 
     def _audit(self) -> pa.Table:
         keys = np.union1d(self._keys("gold"), self._keys("second"))
-        rejected = np.random.default_rng(4).random(len(keys)) < 0.05
-        verdicts = pa.array(["yes", "no"]).take(rejected.astype(np.int8))
+        grades = np.random.default_rng(4).choice(3, len(keys), p=[0.75, 0.2, 0.05])
+        verdicts = pa.array(["required", "optional", "wrong"]).take(grades)
         return self._rows(keys, 0).append_column("verdict", verdicts)
 
 
@@ -125,11 +125,37 @@ def _jsonl(table: pa.Table, path: Path) -> None:
     path.write_text("".join(json.dumps({"encounter_id": i, "codes": c}) + "\n" for i, c in rows))
 
 
+def _with_patients(table: pa.Table, path: Path) -> None:
+    """About three visits a patient, over twelve months."""
+    number = pc.dictionary_encode(table["encounter_id"].combine_chunks()).indices.to_numpy()
+    months = pa.array([f"2026-{month:02}" for month in range(1, 13)]).take(number % 12)
+    _csv(
+        table.append_column("mrn", pa.array(700_000 + number // 3)).append_column("month", months),
+        path,
+    )
+
+
+def _claims(table: pa.Table, path: Path) -> None:
+    """Numbered lines. An encounter's last is a visit, and every ninth a procedure with units."""
+    number = pc.dictionary_encode(table["encounter_id"].combine_chunks()).indices.to_numpy()
+    line = np.arange(len(number)) - np.searchsorted(number, number) + 1
+    is_visit, rng = np.diff(number, append=-1) != 0, np.random.default_rng(len(number))
+    is_procedure = ~is_visit & (line % 9 == 0)
+    cpt = np.where(is_visit, 99213 + rng.binomial(1, 0.2, len(line)), 20600 + number % 50 + line)
+    codes = pc.if_else(is_visit | is_procedure, pa.array(cpt).cast("string"), table["code"])
+    modifiers = pa.array(["", "25"]).take((is_visit & (rng.random(len(line)) < 0.2)).astype("i1"))
+    units = pa.array(1 + rng.binomial(1, 0.1, len(line)), mask=~is_procedure)
+    columns = {"seq_num": line, "code": codes, "modifier": modifiers, "units": units}
+    _csv(pa.table({"encounter_id": table["encounter_id"], **columns}), path)
+
+
 WRITERS = {
     "csv": _csv,
     "list.csv": _list_cells,
     "wide.csv": _wide,
     "notes.csv": _with_notes,
+    "patients.csv": _with_patients,
+    "claims.csv": _claims,
     "parquet": pyarrow.parquet.write_table,
     "jsonl": _jsonl,
 }

@@ -1,4 +1,4 @@
-"""The nine figures of a results table, from a classifier's scores: python matrices.py.
+"""The nine figures of a results table, from a classifier's scores.
 
 torchmetrics is timed if this Python has it, or the one that TORCH_PYTHON names.
 """
@@ -69,8 +69,3 @@ def candidates() -> None:
     header("5,000 encounters of 1,000 candidates, as CSV", "Command")
     for label, timing in side_by_side({k: command + v for k, v in cases.items()}).items():
         row(label, timing)
-
-
-if __name__ == "__main__":
-    matrices()
-    candidates()

@@ -15,7 +15,7 @@ from statistics import median
 
 HERE = Path(__file__).parent
 STYLECODE = Path(sys.executable).with_name("stylecode")
-ROUNDS, PATIENCE = 9, 20  # a command runs that often, or until it has taken that many seconds
+ROUNDS, PATIENCE = 9, 8  # a command runs that often, or until it has taken that many seconds
 
 
 @dataclass(frozen=True)

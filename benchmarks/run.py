@@ -1,11 +1,13 @@
 """Print the tables of docs/performance.md: python run.py [PART ...]."""
 
 import json
+import os
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import endpoint
+import matrices
 from measure import HERE, STYLECODE, call, files, header, once, row, side_by_side
 
 USUAL = 122_000
@@ -15,6 +17,14 @@ SHAPES = {
     "Long ids": {"long_ids": True},
     "70,000 codes": {"vocabulary": 70_000},
     "Rows shuffled": {"shuffled": True},
+}
+LAYOUTS = {
+    "One code per row": "csv",
+    "Parquet": "parquet",
+    "A column per code": "wide.csv",
+    "A list in a cell": "list.csv",
+    "JSON Lines": "jsonl",
+    "A list, beside 1.7 kB of note text": "notes.csv",
 }
 RIVALS = ("sklearn", "polars", "duckdb")
 
@@ -50,15 +60,7 @@ def rivals(_: Path) -> None:
 
 def layouts(_: Path) -> None:
     header("Layout", "Command", "Against plain CSV")
-    kinds = {
-        "One code per row": "csv",
-        "Parquet": "parquet",
-        "A column per code": "wide.csv",
-        "A list in a cell": "list.csv",
-        "JSON Lines": "jsonl",
-        "A list, beside 1.7 kB of note text": "notes.csv",
-    }
-    paths = {k: files(f"gold.{v}", f"pred.{v}", encounters=USUAL) for k, v in kinds.items()}
+    paths = {k: files(f"gold.{v}", f"pred.{v}", encounters=USUAL) for k, v in LAYOUTS.items()}
     plain = paths["One code per row"]
     for label, own in paths.items():
         require_equal(f1s(*plain), f1s(*own), label)
@@ -74,13 +76,20 @@ def jobs(scratch: Path, **shape: object) -> dict[str, tuple[list[str], dict[str,
     """Each command's arguments and options."""
     names = ("gold", "second", "audit", "pred", "pred2", "pred3", "pred4", "pred5")
     gold, second, audit, *preds = files(*(f"{name}.csv" for name in names), **shape)
+    patients, *claims = files("gold.patients.csv", "gold.claims.csv", "pred.claims.csv", **shape)
     return {
         "score": ([gold, preds[0]], {}),
         "score --second": ([gold, preds[0]], {"second": second}),
+        "score --audit": ([gold, preds[0]], {"audit": audit}),
+        "score, with patients": ([patients, preds[0]], {}),
+        "score --by month, with patients": ([patients, preds[0]], {"by": "month"}),
+        "score, on whole claims": (claims, {}),
+        "plan --second": ([gold, preds[0]], {"second": second, "within": 1}),
         "ceiling A B": ([gold, second], {}),
         "agree": ([gold, second], {}),
         "compare, five systems": ([gold, *preds], {}),
         "explain": ([gold, preds[0]], {}),
+        "explain --audit": ([gold, preds[0]], {"audit": audit}),
         "describe": ([gold, second], {}),
         "worksheet, as CSV": ([gold, second], {"output": str(scratch)}),
         "split": ([gold, second], {"audit": audit}),
@@ -183,7 +192,41 @@ def model(folder: Path) -> None:
             row(count, f"{server.throughput():.1f}", f"{timing.seconds:.1f} s")
 
 
-PARTS = {f.__name__: f for f in (rivals, layouts, commands, functions, shapes, small, alpha, model)}
+def rankings(_: Path) -> None:
+    matrices.matrices()
+    matrices.candidates()
+
+
+def baseline(_: Path) -> None:
+    """`score` beside another install of stylecode, which BASELINE names. Without one, nothing."""
+    if not (other := os.environ.get("BASELINE")):
+        return
+    cases = {f"{size:,}": ("csv", {"encounters": size}) for size in (110, USUAL, 1_000_000)}
+    cases |= {label: ("csv", {"encounters": USUAL, **shape}) for label, shape in SHAPES.items()}
+    cases |= {label: (kind, {"encounters": USUAL}) for label, kind in list(LAYOUTS.items())[1:]}
+    header("Files", "This version", "The baseline", "Time, as a share of the baseline's")
+    for label, (kind, shape) in cases.items():
+        paths = files(f"gold.{kind}", f"pred.{kind}", **shape)
+        lines = {str(program): [program, "score", *paths] for program in (STYLECODE, other)}
+        ours, theirs = side_by_side(lines).values()
+        row(label, ours, theirs, f"{ours.seconds / theirs.seconds:.2f}")
+
+
+PARTS = {
+    part.__name__: part
+    for part in (
+        rivals,
+        rankings,
+        layouts,
+        commands,
+        functions,
+        shapes,
+        small,
+        alpha,
+        model,
+        baseline,
+    )
+}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(PARTS):
