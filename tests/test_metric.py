@@ -1,5 +1,7 @@
 """--metric and --audit choose the headline."""
 
+import numpy as np
+import pandas as pd
 import pytest
 from conftest import A, B, codings, refusal, run, run_json, said, write
 from hypothesis import given
@@ -87,3 +89,23 @@ def test_a_sheet_of_disputed_encounters_gives_no_audited_score_and_passes_no_gat
     assert run_json("score", A, B, "--audit", "audit.csv")["audited"] is None
     assert "no audited score" in said("score", A, B, "--audit", "audit.csv")
     assert "drop --audit" in refusal("score", A, B, "--audit", "audit.csv", "--fail-under", 1)
+
+
+def test_auc_does_not_depend_on_the_cut_off():
+    gold = {"1": ["I10"], "2": ["Z23"], "3": ["E11.9"]}
+    scores = pd.DataFrame({"id": ["1", "2", "3"], "I10": [0.3, 0.4, 0.1], "E11.9": [0.2, 0.1, 0.9]})
+    for threshold in (0.05, 0.5):
+        result = score(gold, scores, codes=["I10", "E11.9"], threshold=threshold)
+        assert result.ranking.auc_micro == 7 / 8
+
+
+def test_several_teams_as_arrays():
+    truth = np.eye(3, dtype=int)
+    assert score(truth, truth[::-1], second=[truth, truth]).humans.coders == 3
+
+
+def test_a_piped_code_list_applies_to_an_audit_too():
+    gold = write("gold.json", {"1": ["I10", "Z23"]})
+    sheet = write("audit.csv", "id,code,verdict\n1,I10,required\n1,Z23,wrong\n")
+    result = run_json("score", gold, gold, "--audit", sheet, "--codes", "-", stdin="I10\n")
+    assert result["audited"]["sample"]["f1"] == 1

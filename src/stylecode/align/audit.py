@@ -24,7 +24,6 @@ from stylecode.core.result import Note
 from stylecode.core.settings import Settings, Source
 from stylecode.core.study import Study
 from stylecode.errors import InputError, counted, quoted
-from stylecode.read import lists
 from stylecode.read.audit import read_sheets
 from stylecode.read.request import Ballot
 
@@ -163,7 +162,7 @@ def _listed(study: Study, keys: Sequence[Ints]) -> CodeSets:
     if study.settings.codes is None:
         return listed
     vocabulary = Vocabulary(list(gold.codes), [], gold.systems, Speller(set(gold.systems.gold)), [])
-    allowed = lists.read_code_list(study.settings.codes)
+    allowed = study.settings.codes
     return limited(
         [listed, *study.humans.values(), *study.systems.values()], allowed, vocabulary, "code", []
     )[0]

@@ -100,7 +100,7 @@ def _study(
     study = Study(
         humans={part.sets.name: part.sets for part in parts if not part.request.is_system},
         systems={name: part.sets for name, part in systems.items()},
-        settings=settings,
+        settings=replace(settings, codes=allowed),  # a piped list cannot be read again
         basis=Result(inputs=inputs, notes=tuple(notes)).signed(**signature),
         rankings={name: part.ranking for name, part in systems.items() if part.ranking},
         uncut=left_uncut,

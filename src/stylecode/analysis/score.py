@@ -133,7 +133,9 @@ def scored(judge: Judge, name: str, asked: Asked) -> Score:
             raise InputError(
                 "--train breaks down sets of codes. Add --threshold, --top-k or --tune."
             )
-        result = replace(result, by_frequency=by_frequency(match.by_code, study.training))
+        result = replace(
+            result, by_frequency=by_frequency(match.by_code, study.training, match.macro_covers)
+        )
     if asked.by:
         groups, test = breakdown(judge, Grouping.of(study, asked.by), [name])
         result = replace(result, by=", ".join(asked.by), groups=groups, groups_differ=test)

@@ -51,7 +51,8 @@ def _is_whole_source(item: object) -> bool:
         from stylecode.read.names import id_rank
 
         return all(id_rank(str(key)) is None for key in item)
-    return isinstance(item, str) or hasattr(item, "__fspath__") or hasattr(item, "columns")
+    is_path = isinstance(item, str) or hasattr(item, "__fspath__")
+    return is_path or hasattr(item, "columns") or getattr(item, "ndim", None) == 2
 
 
 def known_jaccard(jaccard: Typed | None, second: Source) -> float | None:

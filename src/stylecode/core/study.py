@@ -39,7 +39,7 @@ class Clusters:
 class Study:
     humans: Mapping[str, CodeSets]  # by name; where there is a gold, it is the first
     systems: Mapping[str, CodeSets]  # by name, after any cut-off
-    settings: Settings
+    settings: Settings  # with any code list as the codes that were read from it
     basis: Result  # the inputs, what was done to them, and the signature
     rankings: Mapping[str, Ranking] = field(default_factory=dict)  # of the systems that rank
     uncut: frozenset[str] = frozenset()  # systems with a ranking and no cut-off, so with no sets

@@ -51,17 +51,22 @@ class Match:
             return self._tallies[1]
         return tallies(*codesets.select(self.among, self.gold, self.pred))[1]
 
+    @property
+    def macro_covers(self) -> Mask:
+        """Which codes a macro average covers."""
+        return (self.by_code.gold if self.macro_over == "gold" else self.by_code.both) > 0
+
     @cached_property
     def macro_codes(self) -> Tally:
-        """The codes that a macro average covers."""
-        codes = self.by_code
-        return codes[(codes.gold if self.macro_over == "gold" else codes.both) > 0]
+        return self.by_code[self.macro_covers]
 
     @cached_property
     def ranks(self) -> Ranks:
         if self.ranking is None:
             raise TypeError(f"{self.pred.name} has no ranking")
-        return ranks(self.gold, self.ranking, self.counted)
+        # A code list and a cut-off may leave an encounter empty, but AUC knows no cut-off.
+        among = np.ones(len(self.gold), np.bool_) if self.among is None else self.among
+        return ranks(self.gold, self.ranking, among)
 
     def mean(self, values: Numbers) -> Ratio:
         """The mean over the counted encounters."""
