@@ -1,20 +1,21 @@
 """Everything that the report shows, gathered from the other analyses."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
 
 import numpy as np
 
-from stylecode.analysis import compare as comparison
-from stylecode.analysis import explain as loss
-from stylecode.analysis import score as scoring
-from stylecode.analysis.agree import TOP
-from stylecode.analysis.compare import Comparison
-from stylecode.analysis.explain import Explanation
+from stylecode import progress
+from stylecode.analysis import disagreement, guideline, lookup
+from stylecode.analysis.compare import Comparison, Ranked, compare
+from stylecode.analysis.explain import Explanation, explain
 from stylecode.analysis.headline import Judge
-from stylecode.analysis.score import Score
-from stylecode.analysis.split import Split
-from stylecode.core import arrays
-from stylecode.core.result import Result, Row
+from stylecode.analysis.lookup import Code, Opened, Worst
+from stylecode.analysis.score import Asked, Score
+from stylecode.analysis.split import Decision, Mistake, Split
+from stylecode.core.icd10cm import CodeTable
+from stylecode.core.result import Result, Row, settings_of
 from stylecode.core.study import Study
 
 BANDS = ("0", "under 25", "25 to 50", "50 to 75", "75 to 100", "100")
@@ -28,48 +29,102 @@ class Band:
 
 
 @dataclass(frozen=True)
-class Encounter:
-    encounter_id: str
-    f1: float
-    missed: tuple[str, ...]
-    extra: tuple[str, ...]
-
-
-@dataclass(frozen=True)
 class Findings:
     """What is known of one system."""
 
     score: Score
-    explanation: Explanation
+    explanation: Explanation  # with an audit, on the audited encounters
     distribution: tuple[Band, ...]
-    worst: tuple[Encounter, ...]
+    worst: tuple[Worst, ...]  # empty unless the encounters were asked for
+    # With an audit and a level above whole codes: the audit's account, which is of whole codes.
+    whole_codes: Explanation | None = None
+
+    @property
+    def by_audit(self) -> Explanation | None:
+        """The explanation that says whose fault the loss is."""
+        found = self.whole_codes or self.explanation
+        return found if found.audit else None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Report(Result):
+    date: str  # on which it was made
+    humans: tuple[str, ...]  # the human codings' names, gold first
     systems: tuple[Findings, ...]  # best first
     comparison: Comparison | None
-    split: Split | None = None
+    split: Split | None = None  # of the human teams' disagreement
+    with_encounters: bool = False
+    encounters: tuple[Opened, ...] = ()  # the worst first
+    decisions: tuple[Decision, ...] = field(default=(), repr=False)  # that the audit left open
+    # By the audit, the errors of each system and then of each human coding.
+    mistakes: dict[str, list[Mistake]] = field(default_factory=dict, repr=False)
+    codes: Sequence[Code] = field(default=(), repr=False, compare=False)
 
     def rows(self) -> list[Row]:
-        return [row for system in self.systems for row in system.score.rows()]
+        scores = (system.score for system in self.systems)
+        return [{"name": score.name} | row for score in scores for row in score.rows()]
 
 
 def gather(
-    study: Study,
-    jaccard: float | None,
+    judge: Judge,
+    asked: Asked,
+    table: CodeTable,
+    with_encounters: bool = False,
+    whole: Study | None = None,
 ) -> Report:
-    found, judge, asked = [], Judge(study), scoring.Asked(jaccard=jaccard)
-    for name in study.systems:
-        score = scoring.scored(judge, name, asked)
+    """`whole` has the audit, on whole codes, where the judge's study is at another level."""
+    study, compared = judge.study, compare(judge, asked)
+    audited = whole or study
+    describe = _describer(audited, table)
+    found = []
+    for done, ranked in enumerate(compared.systems):
+        progress.step("Itemising the loss", done, len(compared.systems))
+        score = _score(ranked, compared.by)
         found.append(
-            Findings(score, loss.explain(study, name), _distribution(score), _worst(score))
+            Findings(
+                score=score,
+                explanation=_explanation(study, ranked.name, table),
+                distribution=_distribution(score),
+                worst=lookup.worst(study, score.match) if with_encounters else (),
+                whole_codes=None if whole is None else _explanation(whole, ranked.name, table),
+            )
         )
-    found.sort(key=lambda each: -(each.score.sample.f1 or 0))
-    compared = comparison.compare(judge, asked) if len(found) > 1 else None
-    notes = tuple(dict.fromkeys(note for each in found for note in each.score.notes))
-    signature = found[0].score.signature
-    return Report(systems=tuple(found), comparison=compared, notes=notes, signature=signature)
+    split = disagreement.split(audited) if disagreement.can_split(audited) else None
+    matches = [each.score.match for each in found]
+    result = Report(
+        date=date.today().isoformat(),
+        humans=tuple(study.humans),
+        systems=tuple(found),
+        comparison=compared if len(found) > 1 else None,
+        split=split,
+        with_encounters=with_encounters,
+        encounters=lookup.encounters(study, matches, table) if with_encounters else (),
+        decisions=split.decisions if split else _decisions(audited, describe),
+        mistakes=_mistakes(audited, [each.name for each in compared.systems], split, describe),
+        codes=lookup.codes(matches, table),
+        notes=compared.notes,
+        signature=compared.signature,
+    )
+    return result.signed(code_table=table.signature).based_on(_basis(study, whole))
+
+
+def _score(ranked: Ranked, by: str | None) -> Score:
+    """With its groups, and without its sketch, whose hashes of short ids could be reversed."""
+    (score,) = ranked.scores
+    return replace(
+        score, by=by, groups=ranked.groups, groups_differ=ranked.groups_differ, sketch=""
+    )
+
+
+def _explanation(study: Study, name: str, table: CodeTable) -> Explanation:
+    """On the encounters of the score that leads, so that score and loss add up to 100.
+
+    `explain` keeps the encounters that another human coded too. Gold has them all and never sides
+    with a system, so counting it among the others keeps every encounter and changes no cause.
+    """
+    if study.seconds and not np.any([team.seen for team in study.seconds], axis=0).all():
+        study = replace(study, humans={**study.humans, "": study.gold})
+    return explain(study, name, table=table)
 
 
 def _distribution(score: Score) -> tuple[Band, ...]:
@@ -78,15 +133,36 @@ def _distribution(score: Score) -> tuple[Band, ...]:
     return tuple(Band(band, n, n / len(f1)) for band, n in zip(BANDS, counts, strict=True))
 
 
-def _worst(score: Score) -> tuple[Encounter, ...]:
-    """The lowest scores; among equals, those with the most codes, and then by id."""
-    gold, pred, tally = score.match.gold, score.match.pred, score.match.by_encounter
-    cutoff = np.sort(tally.f1)[:TOP][-1]
-    low = np.flatnonzero((tally.f1 <= cutoff) & (tally.f1 < 1))
-    low = low[arrays.order(arrays.take(gold.ids, low))]
-    worst = []
-    for i in low[np.lexsort((-tally.both[low], tally.f1[low]))][:TOP].tolist():
-        ours, theirs = set(gold.of(i)), set(pred.of(i))
-        missed, extra = tuple(sorted(ours - theirs)), tuple(sorted(theirs - ours))
-        worst.append(Encounter(gold.ids[i].as_py(), float(tally.f1[i]), missed, extra))
-    return tuple(worst)
+def _describer(study: Study, table: CodeTable) -> guideline.Describe:
+    bundled = guideline.describer(study)
+    if table.signature is None:
+        return bundled
+    return lambda name: table.description(name, study.gold.systems) or bundled(name)
+
+
+def _mistakes(
+    study: Study, order: Sequence[str], split: Split | None, describe: guideline.Describe
+) -> dict[str, list[Mistake]]:
+    """The systems' errors are listed as a human coder's are. A split has the humans' already."""
+    if study.audit is None:
+        return {}
+    coders = study.systems if split else {**study.humans, **study.systems}
+    found = guideline.mistakes(replace(study, humans=coders, systems={}), describe)
+    by_coder: dict[str, list[Mistake]] = {name: [] for name in (*order, *study.humans)}
+    for each in (*found, *(split.mistakes if split else ())):
+        by_coder[each.coder].append(each)
+    return by_coder
+
+
+def _decisions(study: Study, describe: guideline.Describe) -> tuple[Decision, ...]:
+    return () if study.audit is None else guideline.decisions(study, describe)
+
+
+def _basis(study: Study, whole: Study | None) -> Result:
+    """The study's own, with what reading an audit on whole codes added."""
+    if whole is None:
+        return study.basis
+    kinds = {note.kind for note in study.basis.notes}
+    added = (note for note in whole.basis.notes if note.kind not in kinds)
+    audit = settings_of(whole.basis.signature)["audit"]
+    return replace(study.basis, inputs=whole.basis.inputs).noting(*added).signed(audit=audit)
