@@ -41,7 +41,7 @@ def report(
     with_encounters: bool = False,
     code_table: Source = None,
     output: Target | None = None,
-    level: Level = "code",
+    level: Level | None = None,
     codes: Source = None,
     encounters: Source = None,
     strict: bool = False,

@@ -39,12 +39,7 @@ def _html(result: Any) -> str:
     is_flag=True,
     help="Add the encounters, each with its id and everyone's codes.",
 )
-@click.option(
-    "--code-table",
-    type=READ,
-    metavar="FILE",
-    help="Codes and their descriptions, in place of the bundled edition of ICD-10-CM.",
-)
+@options.code_table
 @options.settings()
 def report(gold: str, preds: tuple[str, ...], **arguments: Any) -> Result:
     """Write one HTML page to mail or print. By default it names no encounter and no folder.

@@ -150,7 +150,7 @@ def settings(report: Report) -> list[str]:
         )
     if signed.get("cluster") == "none":
         said.append("A patient's visits count as unrelated, which can make ranges too narrow.")
-    if any(note.kind == "no_audited_score" for note in report.notes):
+    if any(note.kind == "disputed_only" for note in report.notes):
         said.append("The audit covers only disputed encounters, so it gives no score of its own.")
     if min(score.metric.encounters, score.clusters.count if score.clusters else FEWEST) < FEWEST:
         said.append("The sample is too small for the likely ranges to be relied on.")
