@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from stylecode.align.load import against_gold
+from stylecode.align.load import against_gold, between_coders
 from stylecode.core.codesets import UNPLACED
 from stylecode.core.settings import Settings
 from stylecode.measures import claims as measures
@@ -199,3 +199,9 @@ def test_the_table_has_a_column_for_each_system():
     assert (table.rows[0][1], table.rows[0][2][:5]) == ("-", "100.0")
     assert table.rows[-1] == ["Visits higher / equal / lower", "12 / 1 / 0", "-"]
     assert "higher in 12 of 13 visits, and lower in 0 (p < 0.001)" in warnings("x", leaning)[0]
+
+
+def test_what_stands_beside_the_keys_follows_a_choice_of_encounters():
+    rows = "id,seq_num,cpt,units\n1,1,J3301,4\n2,2,J1100,8\n2,1,J3301,2\n"
+    study = between_coders([write("lines.csv", rows)], scope="own")
+    assert study.select(np.array([False, True])).gold.units.tolist() == [8, 2]

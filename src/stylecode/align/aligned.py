@@ -65,7 +65,7 @@ def align(
     coverage = cover(codings[:count], scope, listed, settings.strict, settings.shared)
     places = [*coverage.places, *(_on_its_own(coding)[1] for coding in codings[count:])]
     entries = _entries(codings, places, count, len(coverage.ids))
-    vocabulary = resolve(entries, scope == "gold", whole_codes=settings.level == "code")
+    vocabulary = resolve(entries, scope == "gold")
     notes = [*coverage.notes, *(note for c in codings for note in c.notes), *vocabulary.notes]
     systems = [i for i, request in enumerate(requests) if request.is_system]
     names, runs = naming.named([c.input for c in codings[:count]], systems, system_names)
@@ -78,7 +78,8 @@ def align(
         return sets, told if coding.matrix is None else matrices.merged_columns(sets)
 
     sets = []
-    for own, told in in_parallel(pack, range(len(codings))):
+    size = sum(len(coding.ids.index) for coding in entries)
+    for own, told in in_parallel(pack, range(len(codings)), size=size):
         sets.append(own)
         notes += told
     if allowed is not None:

@@ -69,7 +69,7 @@ def _spellings(coding: Coding) -> Spellings:
     return Spellings.of(coding.codes.values, stated)
 
 
-def resolve(codings: Sequence[Coding], against_gold: bool, whole_codes: bool = True) -> Vocabulary:
+def resolve(codings: Sequence[Coding], against_gold: bool) -> Vocabulary:
     """Resolve spellings against gold, or between coders against them all."""
     own = list(map(_spellings, codings))
     deciding = 1 if against_gold else len(codings)

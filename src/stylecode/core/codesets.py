@@ -212,7 +212,7 @@ def select(chosen: Mask, *codings: CodeSets) -> list[CodeSets]:
         encounter = np.repeat(np.arange(len(ids), dtype=np.int32), coding.sizes[chosen])
         keys = pack(ids, coding.codes, encounter, kept.code)
         seen, emptied = coding.seen[chosen], coding.emptied[chosen]
-        selected.append(replace(coding, ids=ids, keys=keys, seen=seen, emptied=emptied))
+        selected.append(replace(kept, ids=ids, keys=keys, seen=seen, emptied=emptied))
     return selected
 
 

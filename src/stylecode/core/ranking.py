@@ -158,10 +158,7 @@ class Candidates(Ranking):
     """Scores for some codes of each encounter. A code that is not listed is never retrieved."""
 
     def select(self, chosen: Mask) -> Self:
-        if chosen.all():
-            return self
-        kept = self.sets.where(np.repeat(chosen, self.sets.sizes))
-        return replace(self, sets=codesets.select(chosen, kept)[0])
+        return self if chosen.all() else replace(self, sets=codesets.select(chosen, self.sets)[0])
 
     @property
     def size(self) -> int:
