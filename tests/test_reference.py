@@ -8,7 +8,6 @@ from conftest import notes, refusal, said
 from pytest import approx
 
 import stylecode
-from stylecode.api.plan import plan
 
 
 def near(value):
@@ -105,7 +104,7 @@ def test_planning(y, g, m):
         ({"within": 5, "second": m}, 251),
         ({"detect": 10, "second": m}, 128),
     ):
-        assert plain - 2 <= plan(y, g, **options).encounters <= plain * 1.12
+        assert plain - 2 <= stylecode.plan(y, g, **options).encounters <= plain * 1.12
 
 
 def test_team_against_model(y, g, m):
