@@ -188,7 +188,7 @@ def model(folder: Path) -> None:
         address = f"http://127.0.0.1:{server.server_port}/v1"
         for count in (1, 16):
             options = f"--endpoint={address}", f"--model=m{count}", f"--concurrency={count}"
-            timing = once([STYLECODE, "run", config, *options])
+            timing = once([STYLECODE, "run", config, *options, f"--folder={folder / str(count)}"])
             row(count, f"{server.throughput():.1f}", f"{timing.seconds:.1f} s")
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from conftest import write
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
