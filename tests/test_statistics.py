@@ -142,3 +142,12 @@ def test_one_group_and_equal_scores_show_nothing():
     assert groups.trend(same, group * 1.0, None) == (0, 1)
     assert groups.differ(same, group * 0, None) is None
     assert groups.trend(same, group * 0.0, None) is None
+
+
+def test_equal_shares_out_of_unequal_numbers_raise_few_false_alarms():
+    rng, alarms = np.random.default_rng(0), 0
+    for _ in range(300):
+        few, many = np.full(40, 2), np.full(40, 4)
+        a, b = (Ratio(rng.binomial(sizes, 0.005), sizes) for sizes in (few, many))
+        alarms += statistics.paired_p_value(a - b, None) < 0.05
+    assert alarms <= 0.07 * 300

@@ -252,8 +252,19 @@ def paired_p_value(difference: Ratio, clusters: Ints | None) -> float:
 
     Two-sided, and ties count, so no difference at all gives 1. Every way of flipping is counted,
     none is drawn, so the p-value can be as small as a correction for many pairs needs.
+
+    Flips ask whether the two sides are alike. Two equal shares can be out of very different numbers
+    of codes, so a difference of shares must also pass the normal test that its interval rests on.
     """
-    parts = difference.top.astype(float) if difference.contrast is None else difference.contrast
+    if difference.contrast is None:
+        return _flipped_p_value(difference.top.astype(float), clusters)
+    found = estimate(difference, clusters)
+    clearance = max(found.interval.low or 0, -(found.interval.high or 0))  # of the interval from 0
+    by_interval = normal_p_value(max(Z + clearance / (found.error or 1), 0), 1)
+    return max(_flipped_p_value(difference.contrast, clusters), by_interval)
+
+
+def _flipped_p_value(parts: Floats, clusters: Ints | None) -> float:
     parts = parts if clusters is None else totals(parts, clusters)
     parts = parts[np.abs(parts) > 1e-12]
     if not len(parts):
