@@ -123,9 +123,10 @@ def test_each_score_names_its_encounters_and_the_loss_completes_the_first():
     second = coded((40, RIGHT), (10, OTHER))
     markup = html(stylecode.report(GOLD, right_in(60), second=second))
     assert "60.0 out of 100 on 100 encounters" in top(markup)
-    assert "the 50 encounters that humans coded twice, they score 80.0 and it scores 90.0" in top(
+    assert "50 encounters that humans coded twice, they score 80.0 against each other" in top(
         markup
     )
+    assert "it scores 90.0 against them" in top(markup)
     card = part(markup, '<section id="scorecard"')
     assert "reference on 100 encounters" in card
     assert "teams on the 50 encounters that humans coded twice" in card
@@ -264,9 +265,12 @@ def test_the_audited_score_leads_on_the_audited_encounters():
     result = stylecode.report(AUDITED_GOLD, AUDITED_GOLD, CORRECT, names=["copy", "x"], audit=audit)
     markup = html(result)
     assert "x scores highest, with 100.0 out of 100 on 3 audited encounters" in top(markup)
-    assert "0% of its difference" in top(markup)
+    assert "The audit shows none to be its own error, on 3 audited encounters" in top(markup)
     assert "75% is the reference's errors and 25% is style" in top(markup)
     assert "Audited score on 3 audited encounters x 100.0" in part(markup, '<section id="scorec')
+    careless = CORRECT | {"c": []}  # which loses 1 more, by an error of its own
+    said = top(html(stylecode.report(AUDITED_GOLD, careless, audit=audit)))
+    assert "43% of its difference from the reference" in said
     assert [(m.wrong, m.right) for m in result.mistakes["copy"]] == [("99215", "99213")]
 
 
@@ -281,6 +285,10 @@ def test_unjudged_codes_are_in_the_headline():
     system = CORRECT | {"c": "I10 Z23"}
     said = headline(AUDITED_GOLD, system, audit=write("audit.csv", VERDICTS))
     assert said.endswith("Codes that the audit did not judge count as wrong.")
+    audit = [{"id": each, "code": RIGHT, "verdict": "required"} for each in GOLD]
+    said = top(html(stylecode.report(GOLD, GOLD, right_in(50), audit=audit)))
+    assert "clearly scores highest" in said
+    assert "Verdicts on the unjudged codes could change it" in said
 
 
 def test_a_sheet_of_disputed_encounters_gives_no_audited_score():
@@ -391,9 +399,10 @@ def test_on_the_real_notes(reference):
     markup = page(gold, pred, "--second", reference / "aci-m/codes.csv", "--with-encounters")
     assert "57.4 out of 100 on 120 encounters" in top(markup)
     assert "No, it is 20.3 points behind" in top(markup)
-    assert "117 encounters that humans coded twice, they score 76.3 and it scores 56.0" in top(
+    assert "117 encounters that humans coded twice, they score 76.3 against each other" in top(
         markup
     )
+    assert "it scores 56.0 against them" in top(markup)
     assert len(markup.encode()) < 300_000
 
 

@@ -1,6 +1,7 @@
 """Everything that the report shows, gathered from the other analyses."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from datetime import date
 
@@ -9,7 +10,7 @@ import numpy as np
 from stylecode import progress
 from stylecode.analysis import disagreement, guideline, lookup
 from stylecode.analysis.compare import Comparison, Ranked, compare
-from stylecode.analysis.explain import Explanation, explain
+from stylecode.analysis.explain import Explanation, Validity, explain
 from stylecode.analysis.headline import Judge
 from stylecode.analysis.lookup import Code, Opened, Worst
 from stylecode.analysis.score import Asked, Score
@@ -45,6 +46,11 @@ class Findings:
         found = self.whole_codes or self.explanation
         return found if found.audit else None
 
+    @property
+    def validity(self) -> Validity | None:
+        """Of its whole codes, against the code table."""
+        return (self.whole_codes or self.explanation).validity
+
 
 @dataclass(frozen=True, kw_only=True)
 class Report(Result):
@@ -73,23 +79,28 @@ def gather(
     whole: Study | None = None,
 ) -> Report:
     """`whole` has the audit, on whole codes, where the judge's study is at another level."""
-    study, compared = judge.study, compare(judge, asked)
-    audited = whole or study
+    study, audited = judge.study, whole or judge.study
     describe = _describer(audited, table)
-    found = []
-    for done, ranked in enumerate(compared.systems):
-        progress.step("Itemising the loss", done, len(compared.systems))
-        score = _score(ranked, compared.by)
-        found.append(
-            Findings(
-                score=score,
-                explanation=_explanation(study, ranked.name, table),
-                distribution=_distribution(score),
-                worst=lookup.worst(study, score.match) if with_encounters else (),
-                whole_codes=None if whole is None else _explanation(whole, ranked.name, table),
-            )
+    progress.step("Gathering the findings")
+    with ThreadPoolExecutor(2) as pool:  # numpy releases the interpreter; more would cost memory
+        comparing, splitting = pool.submit(compare, judge, asked), pool.submit(_split, audited)
+        explaining = {
+            (each, name): pool.submit(_explanation, each, name, table)
+            for each in dict.fromkeys([study, audited])
+            for name in study.systems
+        }
+        compared, split = comparing.result(), splitting.result()
+        mistakes = _mistakes(audited, [each.name for each in compared.systems], split, describe)
+    found = [
+        Findings(
+            score=score,
+            explanation=explaining[study, score.name].result(),
+            distribution=_distribution(score),
+            worst=lookup.worst(study, score.match) if with_encounters else (),
+            whole_codes=None if whole is None else explaining[whole, score.name].result(),
         )
-    split = disagreement.split(audited) if disagreement.can_split(audited) else None
+        for score in (_score(ranked, compared.by) for ranked in compared.systems)
+    ]
     matches = [each.score.match for each in found]
     result = Report(
         date=date.today().isoformat(),
@@ -100,7 +111,7 @@ def gather(
         with_encounters=with_encounters,
         encounters=lookup.encounters(study, matches, table) if with_encounters else (),
         decisions=split.decisions if split else _decisions(audited, describe),
-        mistakes=_mistakes(audited, [each.name for each in compared.systems], split, describe),
+        mistakes=mistakes,
         codes=lookup.codes(matches, table),
         notes=compared.notes,
         signature=compared.signature,
@@ -125,6 +136,10 @@ def _explanation(study: Study, name: str, table: CodeTable) -> Explanation:
     if study.seconds and not np.any([team.seen for team in study.seconds], axis=0).all():
         study = replace(study, humans={**study.humans, "": study.gold})
     return explain(study, name, table=table)
+
+
+def _split(study: Study) -> Split | None:
+    return disagreement.split(study) if disagreement.can_split(study) else None
 
 
 def _distribution(score: Score) -> tuple[Band, ...]:

@@ -77,6 +77,10 @@ def _overall_lead(comparison: Comparison) -> Lead:
     return lead if holds else "coverage"
 
 
+def _any_unjudged(comparison: Comparison) -> bool:
+    return any(cautions.unjudged(each.scores[0]) for each in comparison.systems)
+
+
 def _humans_of(score: Score) -> Humans | None:
     humans = (score.audited or score).humans
     return humans if humans and humans.gap is not None else None
@@ -100,10 +104,12 @@ def _choice(comparison: Comparison, best: Score) -> list[str]:
     name, humans, lead = best.name, _humans_of(best), _overall_lead(comparison)
     count = len(comparison.systems)
     rank, of = ("better", "two") if count == 2 else ("best", count)
-    is_beyond_style = words.is_audited(best) or comparison.pairs[0].may_be_style is False
+    is_settled = comparison.pairs[0].may_be_style is False or (
+        words.is_audited(best) and not _any_unjudged(comparison)
+    )
     text = {
         "real": f"{name} is the {rank} of the {of} systems"
-        if is_beyond_style
+        if is_settled
         else f"{name} clearly scores highest of the {of} systems",
         "style": f"{name} scores highest, but its lead may be only style",
         "reverses": f"Which system is {rank} depends on whose coding is the reference",
@@ -173,8 +179,10 @@ def _doubt(comparison: Comparison, lead: Lead, best: Score) -> str:
             else "Human coders can differ by as much"
         )
         return f"{why}, so it may only reflect {style}."
-    if lead == "untested" or words.is_audited(best):
+    if lead == "untested":
         return ""
+    if words.is_audited(best):
+        return "Verdicts on the unjudged codes could change it." * _any_unjudged(comparison)
     if pairs[0].against:
         return "It holds whichever human team is the reference."
     is_tested = pairs[0].may_be_style is not None
@@ -201,13 +209,17 @@ def _humans(report: Report) -> tuple[str, list[str]]:
         return "Unknown.", [_no_humans(report, score)]
     gap = wording.difference(humans.f1, humans.system_f1) or 0
     low, high = humans.interval.low or 0, humans.interval.high or 0
+    theirs, its = ("", "") if score.audited else (" against each other", " against them")
     scores = (
-        f"On {words.humans_on(score)}, they score {percent(humans.f1)} and it scores "
-        f"{percent(humans.system_f1)}"
+        f"On {words.humans_on(score)}, they score {percent(humans.f1)}{theirs} and it scores "
+        f"{percent(humans.system_f1)}{its}"
     )
     if humans.verdict == "behind":
         verdict = f"No, it is {percent(gap)} points behind (likely range {span(humans.interval)})."
-        return verdict, [f"{scores}.", *_others_level(report)]
+        doubt = ["Verdicts on its unjudged codes could narrow that."] * bool(
+            cautions.unjudged(score)
+        )
+        return verdict, [f"{scores}.", *doubt, *_others_level(report)]
     reasons = [f"{scores}, so it stands anywhere from {side(low)} to {side(high)}."]
     if humans.verdict == "level":
         return f"Yes, to within {100 * humans.margin:g} points, or better.", reasons
@@ -260,11 +272,7 @@ def _error(system: Findings) -> tuple[str, list[str]]:
     if not any(explanation.codes.values()):
         return "It has no loss.", [f"It gives the same codes as the reference on {on}."]
     if system.by_audit is None:
-        reasons = [
-            "A difference from the reference is not always an error.",
-            _contested(explanation),
-        ]
-        return "Unknown without an audit.", list(filter(None, reasons))
+        return "Unknown without an audit.", [_unaudited(explanation)]
     shares = words.faults(explanation)
     rest = {
         "gold_error": "{}% is the reference's errors",
@@ -272,19 +280,23 @@ def _error(system: Findings) -> tuple[str, list[str]]:
         "unsettled": "{}% is not settled by the audit",
     }
     said = [text.format(shares[part]) for part, text in rest.items() if part in shares]
+    if not shares.get("system_error"):
+        amount = "under 1%" if "system_error" in shares else "none"
+        verdict = f"The audit shows {amount} to be its own error, on {on}."
+        return verdict, [f"Of its difference from the reference, {words.listed(said)}."]
     verdict = (
-        f"{'At least ' * ('unsettled' in shares)}{shares.get('system_error', 0)}% of its "
+        f"{'At least ' * ('unsettled' in shares)}{shares['system_error']}% of its "
         f"difference from the reference, on {on}."
     )
     return verdict, [f"Another {words.listed(said)}."] if said else []
 
 
-def _contested(explanation: Explanation) -> str:
+def _unaudited(explanation: Explanation) -> str:
     points = words.causes(explanation)
     contested = sum(points.get(f"contested_{each}", 0) for each in ("extra", "missed"))
-    if not contested:
-        return ""
-    return (
-        f"On {percent(contested)} of the {percent(words.loss(explanation))} points that it loses, "
-        "another human team sides with it."
+    text = (
+        f"It loses {percent(words.loss(explanation))} points by differing from the reference, "
+        "which is not always an error."
     )
+    sided = f" On {percent(contested)} of them, another human team sides with it."
+    return text + sided * bool(contested)

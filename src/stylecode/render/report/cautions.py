@@ -29,6 +29,10 @@ _SETTINGS = {
 }
 
 
+def unjudged(score: Score) -> int:
+    return score.audited.unjudged if score.audited else 0
+
+
 def in_headline(report: Report) -> Iterator[str]:
     scores = [each.score for each in report.systems]
     if names := [s.name for s in scores if s.visit_levels and s.visit_levels.leans == "over"]:
@@ -36,7 +40,7 @@ def in_headline(report: Report) -> Iterator[str]:
         yield f"{words.named(names)} {verb} to higher visit levels."
     if names := [score.name for score in scores if score.shared]:
         yield f"{words.named(names)} left encounters unanswered."
-    if any(score.audited and score.audited.unjudged for score in scores):
+    if any(map(unjudged, scores)):
         yield "Codes that the audit did not judge count as wrong."
 
 
@@ -60,9 +64,9 @@ def _of(score: Score) -> list[str]:
             f"It left {lacking:,} of {counted(score.encounters, 'encounter')} unanswered, and "
             "those count as having no codes."
         )
-    if score.audited and score.audited.unjudged:
+    if unjudged(score):
         said.append(
-            f"The audit did not judge {score.audited.unjudged:,} of its codes. They count as "
+            f"The audit did not judge {unjudged(score):,} of its codes. They count as "
             "wrong, so its score may be too low."
         )
     return [*said, *_claim_fields(score)]
@@ -96,7 +100,7 @@ def _claim_fields(score: Score) -> Iterator[str]:
 
 
 def _invalid(report: Report) -> dict[str, str]:
-    found = {each.score.name: each.explanation.validity for each in report.systems}
+    found = {each.score.name: each.validity for each in report.systems}
     return {name: said for name, own in found.items() if own and (said := _validity(own))}
 
 
@@ -120,6 +124,8 @@ def in_general(report: Report) -> list[str]:
         said.insert(
             0, f"The scorecard shows codes with these faults for {counted(others, 'more system')}."
         )
+    if not any(each.validity for each in report.systems):
+        said.append("Whether the codes can be billed was not checked.")
     without = [score.name for score in scores if score.visit_levels is None]
     if len(without) == len(scores):
         said.append("Upcoding of visits was not checked: there are no visit levels to compare.")
@@ -143,6 +149,11 @@ def settings(report: Report) -> list[str]:
             "Only encounters that every file has count, so an unanswered one costs nothing."
         )
     said += [text for key, text in _SETTINGS.items() if key in signed]
+    if not words.is_usual(score):
+        said.append(
+            f"Systems are ranked by {score.metric.label}. Lost points, and any comparison with "
+            "human coders, are by how closely all the codes of each encounter match."
+        )
     if "parity" in signed:
         said.append(
             f"A gap to human coders of under {signed['parity']} points counts as level, where the "

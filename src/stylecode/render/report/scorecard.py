@@ -40,6 +40,8 @@ def card(report: Report) -> Card:
     scores = [each.score for each in report.systems]
     beside = [(score.audited or score).humans for score in scores]
     title = "Audited score" if words.is_audited(scores[0]) else "Score against the reference"
+    if not words.is_usual(scores[0]):
+        title = scores[0].metric.label[0].upper() + scores[0].metric.label[1:]
     marks: list[Mark | None] = [Mark(s.metric.value, s.metric.interval) for s in scores]
     stated = answers.ceiling(scores[0])
     ceiling = Mark(stated.ceiling, Interval()) if stated else None
@@ -87,7 +89,7 @@ def details(report: Report) -> dict[str, list[tuple[str, str]]]:
                 words.share(score.answered),
                 f"of {counted(score.encounters, 'encounter')}",
             )
-    checked = [each.explanation.validity for each in report.systems]
+    checked = [each.validity for each in report.systems]
     if any(own and own.not_in_table + own.not_billable for own in checked):
         for row, own in zip(rows, checked, strict=True):
             row |= {"Codes unlisted, or too short to bill": _faulty(own)} if own else {}
