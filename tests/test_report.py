@@ -268,6 +268,8 @@ def test_the_audited_score_leads_on_the_audited_encounters():
     assert "The audit shows none to be its own error, on 3 audited encounters" in top(markup)
     assert "75% is the reference's errors and 25% is style" in top(markup)
     assert "Audited score on 3 audited encounters x 100.0" in part(markup, '<section id="scorec')
+    said = top(html(stylecode.report(AUDITED_GOLD, AUDITED_GOLD, audit=audit)))
+    assert "both gave 1 wrong code, and left out 1 required code" in said
     careless = CORRECT | {"c": []}  # which loses 1 more, by an error of its own
     said = top(html(stylecode.report(AUDITED_GOLD, careless, audit=audit)))
     assert "43% of its difference from the reference" in said

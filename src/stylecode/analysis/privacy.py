@@ -87,6 +87,10 @@ def _distinct(names: Mapping[str, str]) -> dict[str, str]:
 
 def _reworded(text: str, names: Mapping[str, str], may_quote: bool = True) -> str:
     """The text with the new names and, unless it `may_quote`, without its quotations."""
-    old = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    pattern = rf"(?<!\S)(?P<name>{old})(?![^\s:,])" + ("" if may_quote else f"|{_QUOTATIONS}")
+    # A path is replaced wherever it stands, and any other name only as a word of its own.
+    old = "|".join(
+        re.escape(name) if _last_part(name) != name else rf"(?<!\S){re.escape(name)}(?![^\s:,])"
+        for name in sorted(names, key=len, reverse=True)
+    )
+    pattern = f"(?P<name>{old})" + ("" if may_quote else f"|{_QUOTATIONS}")
     return re.sub(pattern, lambda found: names.get(found["name"], ""), text)

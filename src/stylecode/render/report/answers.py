@@ -14,6 +14,7 @@ from stylecode.core.scale import percent
 from stylecode.render.document import span
 from stylecode.render.report import cautions, words
 from stylecode.render.views import wording
+from stylecode.render.views.split import shared_errors
 
 Lead = Literal["real", "style", "reverses", "coverage", "undecided", "untested"]
 LEADS: dict[Lead, str] = {
@@ -46,7 +47,8 @@ def answers(report: Report) -> Iterator[Answer]:
     if report.comparison:
         yield _lead(report.comparison, best.score)
     yield Answer("Is it level with human coders?", *_humans(report))
-    yield Answer("How much of its loss is error?", *_error(best))
+    amount, reasons = _error(best)
+    yield Answer("How much of its loss is error?", amount, [*reasons, *_shared_errors(best)])
     found, rest = cautions.by_system(report), cautions.in_general(report)
     verdict = "Look into this first." if found else "Nothing that these files show."
     yield Answer("Should anything stop a purchase?", verdict, rest, found)
@@ -270,7 +272,7 @@ def _error(system: Findings) -> tuple[str, list[str]]:
     explanation = system.by_audit or system.explanation
     on = words.explained_on(explanation)
     if not any(explanation.codes.values()):
-        return "It has no loss.", [f"It gives the same codes as the reference on {on}."]
+        return f"It does not differ from the reference on {on}.", []
     if system.by_audit is None:
         return "Unknown without an audit.", [_unaudited(explanation)]
     shares = words.faults(explanation)
@@ -289,6 +291,13 @@ def _error(system: Findings) -> tuple[str, list[str]]:
         f"difference from the reference, on {on}."
     )
     return verdict, [f"Another {words.listed(said)}."] if said else []
+
+
+def _shared_errors(system: Findings) -> list[str]:
+    """These are no difference from the reference, and yet they lower the audited score."""
+    audit = system.by_audit.audit if system.by_audit else None
+    said = shared_errors(audit.both, audit.graded) if audit and audit.both else ""
+    return [f"Besides, it and the reference both {said}."] if said else []
 
 
 def _unaudited(explanation: Explanation) -> str:

@@ -141,9 +141,13 @@ def settings(report: Report) -> list[str]:
     signed, score = settings_of(report.signature), report.systems[0].score
     said = []
     if level := _LEVELS.get(signed["level"]):
-        said.append(f"{level}, so scores are higher than on whole codes.")
+        said.append(f"{level}, which is more lenient than comparing whole codes.")
         said += ["The audit's findings are on whole codes."] * ("audit" in signed)
-    said += ["Only the codes on a chosen list count."] * (signed["codes"] != "all")
+    if signed["codes"] != "all":
+        said.append(
+            "Only the codes on a chosen list count, and each score covers only the encounters in "
+            "which either side has one."
+        )
     if signed["encounters"] == "shared":
         said.append(
             "Only encounters that every file has count, so an unanswered one costs nothing."

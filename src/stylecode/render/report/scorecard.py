@@ -10,6 +10,7 @@ from stylecode.analysis.score import Score
 from stylecode.core.interval import Interval
 from stylecode.core.scale import EPSILON, percent
 from stylecode.errors import counted
+from stylecode.render.document import span
 from stylecode.render.report import answers, charts, words
 from stylecode.render.views import wording
 
@@ -75,8 +76,11 @@ def _verdict(humans: Humans | None) -> tuple[str, str]:
     if humans is None or gap is None:
         return "Not compared", ""
     if humans.verdict == "behind":
-        return "Behind", f"by {percent(gap)} points"
-    return humans.verdict.title(), answers.side(gap) if gap else "the same score"
+        return "Behind", f"by {percent(gap)} ({span(humans.interval)})"
+    stands = answers.side(gap) if gap else "the same score"
+    if settling := humans.to_settle:
+        stands += f"; about {settling.encounters:,} encounters in all may settle it"
+    return humans.verdict.title(), stands
 
 
 def details(report: Report) -> dict[str, list[tuple[str, str]]]:

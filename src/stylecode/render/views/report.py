@@ -13,8 +13,8 @@ def view(result: Report) -> Iterator[Block]:
     yield " ".join(answers.headline(result))
     yield from cautions.settings(result)
     for answer in answers.answers(result):
-        yield " ".join([answer.question, answer.verdict, *answer.reasons])
-        yield from (f"{name}: {' '.join(said)}" for name, said in answer.by_system.items())
+        warnings = (f"{name}: {' '.join(said)}" for name, said in answer.by_system.items())
+        yield " ".join([answer.question, answer.verdict, *warnings, *answer.reasons])
     if result.comparison:
         yield Heading("Comparison")
         yield from compare.view(result.comparison)
