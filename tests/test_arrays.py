@@ -60,3 +60,11 @@ def test_repeats_keep_the_best_score_the_first_position_and_all_their_units(entr
     assert sets.position.tolist() == [min(entry[1] for entry in each) for each in own]
     stated = [sum(entry[2] for entry in each if entry[2] > 0) or np.nan for each in own]
     np.testing.assert_array_equal(sets.units, stated)
+
+
+def test_searching_by_merging_equals_numpys_search():
+    rng = np.random.default_rng(0)
+    for kind, least, most in ((np.int32, 0, 2**31 - 1), (np.int64, 0, 900), (np.int32, -9, 900)):
+        ordered, keys = np.sort(rng.integers(least, most, (2, 1000), kind))
+        for asked in (keys, keys[::-1]):
+            assert (arrays.search(ordered, asked) == np.searchsorted(ordered, asked)).all()

@@ -176,6 +176,18 @@ def sorted_with_order(keys: Ints) -> tuple[Ints, Ints]:
     return in_order, both
 
 
+def search(ordered: Ints, keys: Ints) -> Ints:
+    """As `np.searchsorted`. Where the keys are in order too, merging is over twice as fast."""
+    is_dense = len(keys) > _STRETCH and len(ordered) < 4 * len(keys)
+    if not is_dense or min(keys[0], ordered[0]) < 0 or (keys[1:] < keys[:-1]).any():
+        return np.searchsorted(ordered, keys)
+    merged = np.concatenate([keys, ordered])
+    merged = merged.view(f"u{merged.itemsize}") << 1  # the lowest bit marks those of `ordered`
+    merged[len(keys) :] |= 1
+    merged.sort(kind="stable")
+    return np.flatnonzero(merged & 1 == 0) - np.arange(len(keys))
+
+
 def distinct(ordered: Ints) -> Ints:
     """A sorted array without its repeats. It takes over the memory of `ordered`."""
     end = min(1, len(ordered))

@@ -132,8 +132,8 @@ class CodeSets:
 
     def where(self, chosen: Mask) -> CodeSets:
         """Only the chosen keys."""
-        beside = {name: values[chosen] for name, values in self.beside().items()}
-        return replace(self, keys=self.keys[chosen], **beside)
+        beside = {name: values.compress(chosen) for name, values in self.beside().items()}
+        return replace(self, keys=self.keys.compress(chosen), **beside)
 
     def __and__(self, other: CodeSets) -> CodeSets:
         mine = np.split(self.keys, range(BLOCK, len(self.keys), BLOCK))
@@ -163,7 +163,7 @@ class CodeSets:
             block = keys[start : start + BLOCK]
             low, high = np.searchsorted(self.keys, np.array([block.min(), block.max()], keys.dtype))
             if len(near := self.keys[low : high + 1]):
-                at = np.searchsorted(near, block)
+                at = arrays.search(near, block)
                 hit = near.take(at, mode="clip") == block
                 found[start : start + BLOCK] = np.where(hit, at + low, -1)
 
