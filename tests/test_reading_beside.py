@@ -138,6 +138,8 @@ def test_charge_lines():
 def test_numbered_companions_go_with_their_column():
     text = "id,cpt1,cpt1_mod,units1,cpt2,cpt2_mod,units2\n1,99213,25,1,20610,,2\n"
     assert beside(text, "units") == {("1", "99213-25"): 1, ("1", "20610"): 2}
+    text = "id,ICD_PRCDR_CD1,HCPCS_CD,HCPCS_1ST_MDFR_CD\n1,0SRC0J9,99213,25\n"
+    assert read(text) == {"1": ["0SRC0J9", "99213-25"]}
     text = "id,dx1,dx_version1,dx2,dx_version2\n1,V700,9,V700X,0\n"
     assert list(beside(text, "stated").values()) == [System.ICD9, System.ICD10]
 

@@ -175,9 +175,42 @@ def test_a_formula_without_a_value():
 
 
 def test_gzip_that_unpacks_without_end():
-    part = gzip.compress(b"a" * (1 << 24))
+    part = gzip.compress(b"a," * (1 << 23))
     with pytest.raises(InputError, match="100 times its size"):
         read(write("a.gz", gzip.compress(b"id,code\n1,") + part * 250))
+
+
+def test_gzip_of_one_endless_cell():
+    with pytest.raises(InputError, match=r"a\.gz: a cell has more"):
+        read(write("a.gz", gzip.compress(b"id,code\n1," + b"a" * (1 << 22))))
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        json.dumps({"name": None, "index": list(SETS), "data": list(SETS.values())}),
+        json.dumps({"columns": ["codes"], "index": list(SETS), "data": [[v] for v in SETS.values()]}),
+        lines(*({key: own} for key, own in SETS.items())),
+    ],
+)
+def test_other_shapes_of_json(source):
+    assert read(source) == SETS
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ({"id": [1, 2], "codes": ["I10"]}, "differ in length"),
+        ([{"id": 1, "codes": "I10"}, "I10"], "record 2: not an object"),
+        ({"1": pd.DataFrame({"code": ["I10"]})}, "maps ids to tables"),
+        ("id,code\n,\nTotal,0\n", "no row has an id"),
+        ("id,codes,error\n1,,Timeout\n", "every row has an error"),
+        ("hadm_id,visit_id,code\n1,2,I10\n", "could be the id"),
+    ],
+)
+def test_other_faults(source, words):
+    with pytest.raises(InputError, match=words):
+        read(source)
 
 
 def test_a_repeated_key_has_its_line_and_is_not_shown():

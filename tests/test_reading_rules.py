@@ -147,6 +147,9 @@ EXPORTS = {
     "a year in a title": "Year,2026\nid,codes\n1001,E11.9 I10\n1002,J06.9\n",
     "pandas' own header": "0,1\n1001,E11.9\n1001,I10\n1002,J06.9\n",
     "lines in a cell": 'id,codes,note\n1001,"E11.9,\nI10","Weight\n1,200 g"\n1002,J06.9,\n',
+    "line diagnoses": "CLM_ID,ICD_DGNS_CD1,LINE_ICD_DGNS_CD\n1001,E11.9,I10\n1002,J06.9,J06.9\n",
+    "a batch's own id": "id,custom_id,codes\nr1,1001,E11.9 I10\nr2,1002,J06.9\n",
+    "words under a name for codes": "id,Diagnosis,Wert\n1001,Sugar,E11.9 I10\n1002,Cold,J06.9\n",
     "a dotless copy": long(formatted=["E119", "I10", "J069"]),
     "providers": long(seen_by=["P001", "P002", "P003"]),
     "primary or not": long(dx_type=["Primary", "Secondary", "Primary"]),
@@ -196,6 +199,8 @@ STOPS = {
     "a version": (long(version=["a", "b", "a"]), "'version' gives"),
     "whose they are": (long(source=["gold", "model", "gold"]), "'source' gives"),
     "shared codes": (twice("Herkunft", "x1", "x2") + "1003,I10,x1\n", "'Herkunft' gives"),
+    "samples": (twice("sample_id", "a", "b"), "'sample_id' gives"),
+    "a model's numbers": ("id,code,llm_says\n1001,4019,4280\n", "'llm_says'"),
     "a batch": (twice("batch_id", "17", "18"), "'batch_id' gives"),
     "full cover": (twice("Weg", "kurz", "lang").replace("I10,l", "Z23,l"), "'Weg' gives"),
     "two patients": (long(mrn=[7001234, 7005678, 7001234]), "line 3: 'mrn' shows"),
@@ -363,7 +368,7 @@ def test_a_named_column_is_read_however_many_cells_are_wrong():
 
 
 def test_a_failed_call_is_missing_and_its_retry_counts():
-    text = "id,attempt,status,codes\n1001,1,timeout,\n1001,2,ok,I10\n1002,1,error,\n1003,1,ok,\n"
+    text = "id,attempt,status,codes\n1001,1,timeout,\n1001,2,ok,I10\n1002,1,error,\n1003,1,done,\n"
     assert read(text) == {"1001": ["I10"], "1003": []}
     (coding,) = codings_in("id,codes,error\n1,,Rate limit\n2,I10,Slow\n3,,False\n")
     assert (sets_of(coding), counts(coding)) == ({"2": ["I10"], "3": []}, {"failed_rows": 1})

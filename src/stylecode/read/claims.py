@@ -124,8 +124,10 @@ def are_procedures(entries: Entries, stated: Ints | None) -> Mask:
 
 
 def _procedure_columns(layout: Layout) -> list[int]:
+    """The code columns that may have modifiers and units, which ICD's procedures have not."""
     slots = columns.slots(layout, layout.codes)
     named = [p for p, slot in zip(layout.codes, slots, strict=True) if slot.kind]
+    named = [p for p in named if not layout.says(p, ".*(?:icd|pcs(?<!hcpcs)).*")] or named
     return named or [p for p in layout.codes if not layout.says(p, names.DIAGNOSES)]
 
 

@@ -52,7 +52,7 @@ def check_codes(layout: Layout, entries: Entries) -> None:
 def _is_their_source(layout: Layout, entries: Entries, position: int, is_reply: bool) -> bool:
     """Whether the codes were taken from this column, so that it adds nothing to them.
 
-    They were if their name says so, or if it has them all, and in most rows no others. A copy of
+    They were if their name says so, or if it has them all, and in half the rows no others. A copy of
     gold beside a reply is neither.
     """
     column, first = layout.table[position], layout.codes[0]
@@ -73,7 +73,7 @@ def _is_their_source(layout: Layout, entries: Entries, position: int, is_reply: 
     pairs = [(by_row[row], found[texts.index[row]]) for row in said]
     same = sum(own == theirs for own, theirs in pairs)
     return all(own <= theirs for own, theirs in pairs) and (
-        2 * same > len(pairs) if is_reply else same == len(pairs)
+        2 * same >= len(pairs) if is_reply else same == len(pairs)
     )
 
 
@@ -113,7 +113,9 @@ def check_codings(layout: Layout, entries: Entries, units: Column, compared: Mas
     table = layout.table
     if len(units.values) == len(units.index):
         return
-    for position in layout.free(Role.CODER, Role.RUN, Role.VERSION, Role.KEY, Role.UNKNOWN):
+    samples = [p for p in layout.free(Role.ID) if layout.says(p, "sample.*")]
+    others = layout.free(Role.CODER, Role.RUN, Role.VERSION, Role.KEY, Role.UNKNOWN)
+    for position in (*others, *samples):
         if (row := groups.first_change(table[position], units)) is None:
             continue
         if names_coders(layout, position) or _divides(table[position], entries, units, compared):
@@ -138,7 +140,7 @@ def _divides(column: Field, entries: Entries, units: Column, compared: Mask | No
         return False
     values, parts = column.text.values, groups.folded(column).index
     if content.all_are(
-        values, f"{content.DATE}|{content.PRINCIPAL}|{content.NOT_PRINCIPAL}"
+        values, f"{content.DATE}|final|{content.PRINCIPAL}|{content.NOT_PRINCIPAL}"
     ) and not content.all_are(values, "[a-d]"):
         return False
     rows, codes = entries.row_numbers, entries.codes.index

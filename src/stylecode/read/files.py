@@ -15,6 +15,7 @@ import pyarrow as pa
 from stylecode.core.settings import Source
 from stylecode.errors import InputError, quoted
 from stylecode.read import delimited, frames, header, names, records
+from stylecode.read.cells import TOO_LONG
 from stylecode.read.delimited import Bytes
 from stylecode.read.header import Merit
 from stylecode.read.table import Grid, Table
@@ -201,6 +202,9 @@ def _unzipped(name: str, packed: Bytes) -> Bytes:
         stream = pa.input_stream(pa.py_buffer(packed), compression="gzip")
         while len(data) <= limit and (part := stream.read(_LARGE)):
             data += part
+            is_one_cell = len(part) == _LARGE and not any(mark in part for mark in b",;|\t\r\n")
+            if is_one_cell and data[:4] not in BINARY:
+                raise InputError(f"{name}: {TOO_LONG}")
     except OSError:
         raise InputError(
             f"{name}: cannot be read: the gzip data is damaged or cut short."

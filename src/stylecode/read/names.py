@@ -68,8 +68,8 @@ _IDS = (
     f".*(?:claim|clm|account|acct|stay|episode|case|discharge|appointment|appt) {_NUMBER}"
     "|clinical case|har|fin|(?:patient|pat|pt|hospital|hsp) (?:account|acct|visit|control no)",
     f".*(?:note|document|doc|(?<!medical.)(?<!medical)record|report|chart|file|article|sample"
-    f"|example) {_NUMBER}",
-    f"ids?|uid|identifier|(?:visit|claim|case|account|acct|item|unit|custom)(?: {_NUMBER})?"
+    f"|example|custom) {_NUMBER}",
+    f"ids?|uid|identifier|(?:visit|claim|case|account|acct|item|unit)(?: {_NUMBER})?"
     "|text id",
     "key|document|doc|chart|record|file|file name",
     rf"(?:.*\b)?{_PATIENT} {_NUMBER}|{_PATIENT}|.*\bmrn|mbi|ssn|nhs {_NUMBER}",
@@ -136,7 +136,7 @@ _ROLES = (
     (
         Role.REPLY,
         _ends(
-            "(?:responses?|completions?|generations?|generated|outputs?|answers?|reply|raw"
+            "(?:responses?|completions?|generations?|generated|outputs?|answers?|reply|raw|out"
             "|message content)(?: (?:text|raw|json|content))?"
         ),
     ),
@@ -226,7 +226,7 @@ SAYS_VERDICT = f".*(?:{_VERDICT}|{_FINAL}).*"
 PROMPT = ".*prompt"  # which may be long text, and is loaded only if it matters
 PLAIN_SCORE = "p|" + _only(f"{_SCORE}|{_ABOUT}|match|rank|level")  # and not "sofa_score"
 MAY_BE_CODES = _has(
-    rf"{_GENERIC}|{_WHOSE}|{_PERSON}|outputs?|comorbid\w*|complications?|conditions?|problems?"
+    rf"{_GENERIC}|{_WHOSE}|{_PERSON}|outputs?|llm|model|comorbid\w*|complications?|conditions?|problems?"
     "|causes?"
 )
 WHOLE_SET = r".*[^i]s|.*\b(?:list|set)"  # "codes", and not "code" or "diagnosis"
@@ -307,7 +307,7 @@ class Slot(NamedTuple):
 
 _PARTS = (
     rf"((?:(?:{_FIRST}|{_LATER}) )?(?:{_PERSON}|team|vendor|model|run)(?: \d+)?)"
-    rf"|\b(e m\b(?: level)?|{_PROCEDURE})|({_FIRST})|({_LATER}|\be\b)"
+    rf"|\b(e m\b(?: level)?|{_PROCEDURE})|({_FIRST})|({_LATER}|\be\b|\bline\b)"
     rf"|(?:{_DIAGNOSIS}|{_GENERIC}|\bno\b|\bitem\b)|(\d+)|(\w)"
 )
 

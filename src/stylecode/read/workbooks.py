@@ -14,7 +14,7 @@ from stylecode.errors import InputError, quoted
 from stylecode.read import records
 from stylecode.read.table import Field, Grid
 
-_MAX_AREA = 5_000_000  # cells of a sheet that is all but empty; each takes memory
+_MAX_AREA = 1_000_000  # cells of a sheet that is all but empty; each takes memory
 _CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)([0-9]+)"')
 # A formula with no value after it, or with the 0 that XlsxWriter leaves in its place.
 _FORMULA = re.compile(
