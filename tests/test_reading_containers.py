@@ -189,7 +189,9 @@ def test_gzip_of_one_endless_cell():
     "source",
     [
         json.dumps({"name": None, "index": list(SETS), "data": list(SETS.values())}),
-        json.dumps({"columns": ["codes"], "index": list(SETS), "data": [[v] for v in SETS.values()]}),
+        json.dumps(
+            {"columns": ["codes"], "index": list(SETS), "data": [[v] for v in SETS.values()]}
+        ),
         lines(*({key: own} for key, own in SETS.items())),
     ],
 )

@@ -69,8 +69,7 @@ _IDS = (
     "|clinical case|har|fin|(?:patient|pat|pt|hospital|hsp) (?:account|acct|visit|control no)",
     f".*(?:note|document|doc|(?<!medical.)(?<!medical)record|report|chart|file|article|sample"
     f"|example|custom) {_NUMBER}",
-    f"ids?|uid|identifier|(?:visit|claim|case|account|acct|item|unit)(?: {_NUMBER})?"
-    "|text id",
+    f"ids?|uid|identifier|(?:visit|claim|case|account|acct|item|unit)(?: {_NUMBER})?|text id",
     "key|document|doc|chart|record|file|file name",
     rf"(?:.*\b)?{_PATIENT} {_NUMBER}|{_PATIENT}|.*\bmrn|mbi|ssn|nhs {_NUMBER}",
     f"(?:{_PATIENT}|full|last) (?:full |last )?name|surname",
