@@ -52,8 +52,8 @@ def check_codes(layout: Layout, entries: Entries) -> None:
 def _is_their_source(layout: Layout, entries: Entries, position: int, is_reply: bool) -> bool:
     """Whether the codes were taken from this column, so that it adds nothing to them.
 
-    They were if their name says so, or if it has them all, and in half the rows no others. A copy of
-    gold beside a reply is neither.
+    They were if their name says so, or if it has them all, and in half the rows no others. A copy
+    of gold beside a reply is neither.
     """
     column, first = layout.table[position], layout.codes[0]
     if layout.says(first, names.PREDICTED):
