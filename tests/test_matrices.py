@@ -2,9 +2,11 @@
 
 import tracemalloc
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from conftest import notes, write
 from hypothesis import given
@@ -172,8 +174,6 @@ class Tensor:
     def cpu(self):
         return self
 
-    to_dense = cpu
-
     def __array__(self, dtype=None, copy=None):
         if self.requires_grad or self.dtype == "torch.bfloat16":
             raise TypeError
@@ -332,3 +332,66 @@ def test_a_trainers_file_gives_what_its_arrays_give(kind):
     assert stylecode.score(path, path).ranking.auc_micro == pytest.approx(
         roc_auc_score(truth.ravel(), scores.ravel())
     )
+
+
+def test_ranked_arrays_of_whole_numbers_list_columns():
+    best_first = np.argsort(-PROBABLE)
+    whole = stylecode.score(TRUE, best_first, ranked=True).ranking
+    assert whole.map == pytest.approx(((1 + 2 / 3) / 2 + 1) / 2)
+    assert stylecode.score(TRUE, best_first[:, :2], ranked=True).ranking.map == (1 / 2 + 1) / 2
+
+
+def test_labels_that_lost_their_dots_are_not_merged():
+    with pytest.raises(InputError, match="'4019' for two columns"):
+        stylecode.score(TRUE, PROBABLE, labels=["4019", "4280", "4019"])
+
+
+@pytest.mark.parametrize("constant", [0.0, 1.0])
+def test_a_saturated_model_still_has_scores(constant):
+    result = stylecode.score(TRUE, np.full(TRUE.shape, constant), threshold=0.5)
+    assert (result.ranking.auc_micro, result.micro.recall) == (0.5, constant)
+
+
+def test_hard_predictions_are_not_cut_as_logits():
+    result = stylecode.compare(TRUE, PROBABLE - 0.65, TRUE * 1.0, threshold=0, names=["a", "b"])
+    assert (result.systems[0].name, result.systems[0].f1) == ("b", 1)
+
+
+def test_frames_without_ids_pair_by_position():
+    gold, pred = (pd.DataFrame(each, columns=LABELS) for each in (TRUE, PROBABLE))
+    for given_, labels in (
+        ((gold, pred), None),
+        ((gold, PROBABLE), None),
+        ((pd.DataFrame(TRUE), pd.DataFrame(PROBABLE)), LABELS),
+    ):
+        assert sets_of(*given_, labels, threshold=0.75) == [
+            [["I10", "Z23"], ["E11.9"]],
+            [["E11.9", "I10"], []],
+        ]
+    with pytest.raises(InputError, match="pred: its columns are not those of the other inputs"):
+        stylecode.score(gold, pred[LABELS[::-1]])
+
+
+def test_a_column_of_lists_stands_beside_an_array():
+    lists = [["I10", "Z23"], ["E11.9"]]
+    for column in (pd.Series(lists, index=[7, 3]), pa.array(lists), pa.chunked_array([lists])):
+        assert sets_of(column, PROBABLE, LABELS, top_k=1) == [lists, [["I10"], ["E11.9"]]]
+
+
+def test_a_threshold_may_be_an_array_without_dimensions():
+    assert stylecode.score(TRUE, PROBABLE, threshold=np.array(0.75, np.float32)).counts.tp == 1
+
+
+def test_several_outputs_of_a_model_are_named_as_the_cause():
+    with pytest.raises(InputError, match="pred: it holds several arrays"):
+        stylecode.score(TRUE, (PROBABLE, PROBABLE))
+
+
+def test_a_sparse_tensor_of_logits_has_no_score_of_0_where_it_stores_none():
+    cells = SimpleNamespace(
+        values=lambda: [2.0, -1.0], indices=lambda: [[0, 1], [0, 1]], shape=TRUE.shape
+    )
+    tensor = Tensor(None, "torch.float32")
+    tensor.layout, tensor.detach = "torch.sparse_csr", lambda: tensor
+    tensor.to_sparse_coo = lambda: SimpleNamespace(coalesce=lambda: cells)
+    assert sets_of(TRUE, tensor, LABELS, threshold=0)[1] == [["I10"], []]

@@ -19,6 +19,8 @@ from conftest import AUDIT, ROOT, A, B, X, Y, refusal, run, run_json, write
 import stylecode
 from stylecode import InputError, outputs
 from stylecode.cli.common import WRITTEN, Outcome, command
+from stylecode.render.document import Strong, grid
+from stylecode.render.writers import latex
 
 STORED_AUDIT = ROOT / "tests" / "released" / "0.1.0" / "audit.xlsx"
 STYLECODE = f"{sys.executable} -m stylecode"
@@ -330,3 +332,40 @@ def test_ctrl_c_waits_for_no_thread():
 )
 def test_oversized_yaml_is_refused(content, words):
     assert words in refusal("table", write("big.yaml", content))
+
+
+def test_deviations_go_under_their_means_in_a_table_that_is_too_wide():
+    def lines(columns):
+        table = grid(["System", *"F" * columns], [["m", *[Strong("74.6 ± 2.9")] * columns]])
+        return [" ".join(line.split()) for line in latex.write([table], [], []).splitlines()]
+
+    assert r"m & \textbf{74.6 $\pm$ 2.9} \\" in lines(1)
+    assert "m" + r" & \textbf{74.6}" * 10 + r" \\" in lines(10)
+    assert r"& $\pm$2.9 " * 10 + r"\\" in lines(10)
+
+
+def test_text_is_not_written_under_the_name_of_a_page():
+    assert "only `stylecode report` writes a page" in refusal("ceiling", "0.7", "-o", "x.html")
+
+
+def test_a_file_of_options_lists_what_it_may_hold():
+    message = refusal("score", A, X, "--options", write("options.yaml", "metric: map"))
+    assert "metric: no such key. The shared options are level, codes" in message
+    with pytest.raises(InputError, match="`options` takes the path"):
+        stylecode.score(A, X, options={"level": "category"})
+
+
+@pytest.mark.parametrize("option", ["-o", "--per-code"])
+@pytest.mark.parametrize("target", ["dev_gold.csv", "dev_pred.csv"])
+def test_a_development_set_is_an_input(option, target):
+    files = {
+        "gold.csv": "id,code\n1,I10\n",
+        "pred.csv": "id,code,score\n1,I10,0.9\n",
+        "dev_gold.csv": "id,code\n2,I10\n",
+        "dev_pred.csv": "id,code,score\n2,I10,0.8\n",
+    }
+    gold, pred, *dev = (write(name, text) for name, text in files.items())
+    assert "already uses" in refusal("score", gold, "absent.csv", "--tune", *dev, option, target)
+    assert Path(target).read_text() == files[target]
+    read = run_json("score", gold, pred, "--tune", *dev)["inputs"]
+    assert [each["role"] for each in read] == ["gold", "pred", "dev_gold", "dev_pred"]

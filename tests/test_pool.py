@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from stylecode import pool, score
+from stylecode import InputError, pool, score
 from stylecode.analysis.pool import Part, pooled_interval
 from stylecode.core.arrays import texts
 from stylecode.core.sketch import overlap, sketch
@@ -147,3 +147,49 @@ def test_the_pooled_interval_holds_the_truth(truth, sizes):
         interval = pooled_interval(parts, ())
         held += interval.low <= truth <= interval.high
     assert held >= 930
+
+
+TRUE = np.array([[1, 0, 1], [0, 1, 0], [0, 0, 0], [1, 0, 0]])
+PROBABLE = np.array([[0.9, 0.8, 0.7], [0.1, 0.6, 0.2], [0.3, 0.2, 0.1], [0.4, 0.6, 0.1]])
+
+
+def scored(rows, scale=1, **options):
+    return score(TRUE[rows], scale * PROBABLE[rows], **options)
+
+
+def test_a_ranking_pools_under_any_headline_and_any_cut_offs():
+    shards = [scored([0], top_k=1), scored([1, 2, 3], threshold=0.5)]
+    pooled = pool(shards, metric="map")
+    assert (pooled.encounters, pooled.mean) == (3, approx(((1 + 2 / 3) / 2 + 1 + 1 / 2) / 3))
+    assert pooled.micro_f1 is None
+    assert pool(*shards, metric="p@5").mean == approx(4 / 15)
+
+
+def test_cut_offs_pool_however_they_were_typed():
+    assert pool(scored([0], top_k={"pred": 1}), scored([1], top_k="01")).micro_f1 == 4 / 5
+    assert pool(scored([0], threshold="50%"), scored([1], 100, threshold="50%")).micro_f1 == 6 / 7
+    with pytest.raises(InputError, match=r"threshold:0\.5 and set 2 has threshold:60"):
+        pool(scored([0], threshold="50%"), scored([1], 100, threshold="60%"))
+
+
+def test_row_numbers_are_no_shared_encounters():
+    first = scored([0, 1], top_k=1)
+    assert not pool(first, scored([2, 3], top_k=1)).overlapping
+    assert pool(first, scored([0, 1], 2, top_k=1)).overlapping
+
+
+def test_the_first_release_took_the_best_codes_before_the_level():
+    def stored(level):
+        result = score({"a": ["I10"]}, {"a": {"I10": 0.9}}, top_k=1, level=level).to_dict()
+        old = f"stylecode:0.1.0|level:{level}|codes:all|encounters:gold|top_k:1"
+        return result | {"signature": old}, result
+
+    assert pool(*stored("code")).mean == 1
+    with pytest.raises(InputError, match="before the code list and the level"):
+        pool(*stored("category"))
+
+
+def test_a_ranking_pools_under_a_code_list():
+    options = {"labels": ["I10", "E11.9", "Z23"], "codes": ["I10", "Z23"], "threshold": 0.5}
+    pooled = pool(scored([0, 1, 2], **options), scored([3], **options), metric="p@5")
+    assert (pooled.encounters, pooled.mean) == (2, approx(3 / 10))

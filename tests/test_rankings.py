@@ -135,7 +135,6 @@ def test_cutoffs_come_after_the_code_list_and_the_level():
         ((0.1, 0.9), "50%", "0.5"),
         ((0.1, 1.0000001), 50, "0.5"),
         ((-0.2, 0.9), "50%", "0.5"),
-        ((-4, 7), "50%", "0.5"),
         ((-4, 7), 2, "2"),
         ((10, 90), "50%", "50"),
         ((10, 90), 50, "50"),
@@ -147,6 +146,12 @@ def test_a_threshold_is_on_the_scale_of_the_scores(scores, typed, meant):
     study = study_of({"a": ["I10"]}, path, threshold=typed)
     assert threshold_of(study) == meant
     assert study.systems["pred"].to_dict() == {"a": ["I10"]}
+
+
+def test_a_percentage_is_not_taken_for_a_logit():
+    path = candidates({"a": {"I10": 0.3, "Z23": -4.0}})
+    with pytest.raises(InputError, match=r"logits.*threshold=0\."):
+        study_of({"a": ["I10"]}, path, threshold="50%")
 
 
 def test_ranks_that_are_all_1_are_no_probabilities():

@@ -121,3 +121,9 @@ def test_what_cannot_be_tuned_is_refused():
     ):
         with pytest.raises(InputError, match=message):
             tuned(GOLD, given_pred, tune, **settings)
+
+
+def test_logits_and_probabilities_share_no_threshold():
+    logits = {"c": {"I10": 2.2, "Z23": -3.0}, "d": {"Z23": 0.4}}
+    with pytest.raises(InputError, match=r"look like logits, and those of pred like probabilities"):
+        tuned(GOLD, PRED, (DEV_GOLD, logits))

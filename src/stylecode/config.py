@@ -76,6 +76,8 @@ class _Options(Model):
         renamed = {key.lstrip("-").replace("-", "_"): value for key, value in keys.items()}
         if len(renamed) < len(keys):
             raise ValueError("an option is given twice, in two spellings")
+        for key in (key for key in renamed if key not in OPTIONS):
+            raise ValueError(f"{key}: no such key. The shared options are {', '.join(OPTIONS)}")
         return renamed
 
 

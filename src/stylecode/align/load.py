@@ -84,18 +84,18 @@ def _study(
     aligned = align([*tested, *trained], scope, listed, allowed, names)
 
     notes = [*aligned.notes, *rankings.unused_cutoffs(aligned.parts, bool(development))]
-    tuned = tuning.thresholds(development, requests, aligned, numbering, allowed, notes)
+    tuned, tuned_on = tuning.thresholds(development, requests, aligned, numbering, allowed, notes)
     numbering.require_labels_used()
     parts, left_uncut = rankings.cut_all(aligned.parts, tuned, uncut, notes)
     training = _training(aligned, notes)
 
-    signature = replace(settings, threshold=None).signature(
+    signature = replace(settings, threshold=None, top_k=None).signature(
         codes=digest(c if c < "A" else undotted(c) for c in allowed) if allowed else "all",
         encounters="shared" if settings.shared else scope,
         listed=None if listed is None else digest(listed.to_pylist()),
-        threshold=rankings.signed_thresholds(parts),
+        **rankings.signed_cutoffs(parts),
     )
-    inputs = tuple(part.coding.input for part in (*parts, aligned.training) if part)
+    inputs = (*(part.coding.input for part in (*parts, aligned.training) if part), *tuned_on)
     systems = {p.sets.name: p for p in parts if p.request.is_system}
     study = Study(
         humans={part.sets.name: part.sets for part in parts if not part.request.is_system},

@@ -1,5 +1,6 @@
 """Rankings to sets. Cut-offs apply to systems only, after the code list and the level."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -7,10 +8,9 @@ from typing import Any
 from stylecode.align.aligned import Part
 from stylecode.core.result import Note
 from stylecode.core.scale import number
+from stylecode.core.settings import CUTOFFS
 from stylecode.errors import InputError, counted
 from stylecode.read.request import Coding, Request
-
-CUTOFFS = "threshold", "top_k"
 
 
 def spared(request: Request) -> Request:
@@ -83,17 +83,31 @@ def unused_cutoffs(parts: Sequence[Part], is_tuned: bool) -> list[Note]:
     return notes
 
 
-def signed_thresholds(parts: Sequence[Part]) -> str | None:
-    """The rankings' thresholds in full: by their inputs' positions, unless all have the same."""
+def signed_cutoffs(parts: Sequence[Part]) -> dict[str, str | None]:
+    """The cut-offs that the rankings got, however they were typed."""
     thresholds = {part.request.position: part.ranking.threshold for part in parts if part.ranking}
-    texts = {at: shown(value) for at, value in thresholds.items() if value is not None}
-    if len(set(thresholds.values())) == 1:
+    typed = {part.request.position: part.request.value("top_k") for part in parts if part.ranking}
+    depths = {at: None if k is None else float(k) for at, k in typed.items()}
+    return {"threshold": _signed(thresholds), "top_k": _signed(depths)}
+
+
+def _signed(by_position: Mapping[int, float | None]) -> str | None:
+    """In full, and by their inputs' positions unless all have the same."""
+    texts = {at: shown(value) for at, value in by_position.items() if value is not None}
+    if len(set(by_position.values())) == 1:
         return next(iter(texts.values()), None)
     return ",".join(f"{at}={text}" for at, text in texts.items()) or None
 
 
 def shown(threshold: float) -> str:
     return repr(threshold + 0.0).removesuffix(".0")
+
+
+def extent(coding: Coding) -> tuple[float, float]:
+    """The least and the greatest of an input's scores."""
+    parts = [part for part in (*(coding.matrix or ()), coding.score) if part is not None]
+    least = min((float(part.min()) for part in parts if part.size), default=0)
+    return least, max((float(part.max()) for part in parts if part.size), default=0)
 
 
 def _on_scale(typed: str, coding: Coding) -> float:
@@ -104,9 +118,12 @@ def _on_scale(typed: str, coding: Coding) -> float:
     value, is_percent = number(typed), "%" in typed
     if not is_percent and not 1 < value <= 100:
         return value
-    parts = [part for part in (*(coding.matrix or ()), coding.score) if part is not None]
-    least = min((float(part.min()) for part in parts if part.size), default=0)
-    most = max((float(part.max()) for part in parts if part.size), default=0)
+    least, most = extent(coding)
+    if is_percent and -math.inf < least < -1:
+        raise InputError(
+            f"{coding.input.name}: its scores go below -1, as logits do, so {typed} is not on "
+            "their scale. For a probability of 50%, give --threshold 0."
+        )
     if is_percent:
         is_share = not (least >= 0 and 2 <= most <= 100)
     else:  # rounding can leave a probability just over 1; ranks that are all 1 are none

@@ -10,20 +10,21 @@ import numpy as np
 import pyarrow.compute as pc
 
 from stylecode.align.aligned import Aligned, Part, align
-from stylecode.align.rankings import shown
+from stylecode.align.rankings import extent, shown
 from stylecode.core import arrays
 from stylecode.core.arrays import Texts
 from stylecode.core.codesets import CodeSets
 from stylecode.core.ranking import Ranking
-from stylecode.core.result import Note
+from stylecode.core.result import Input, Note
 from stylecode.core.scale import percent
-from stylecode.core.settings import Settings, Source
+from stylecode.core.settings import CUTOFFS, Settings, Source
 from stylecode.errors import InputError, counted
 from stylecode.read.arrays import Numbering
 from stylecode.read.request import Request
 
 # A development set's gold and predictions, or one such pair for each system.
 Tune = Sequence[Source] | None
+_CORNER = 500  # rows and columns
 
 
 def pairs(tune: Tune, systems: int, settings: Settings) -> list[tuple[Source, Source]]:
@@ -43,7 +44,7 @@ def pairs(tune: Tune, systems: int, settings: Settings) -> list[tuple[Source, So
             f"--tune has {len(found)} development sets for {counted(systems, 'system')}. Give one "
             "for all, or one for each in their order."
         )
-    if found and {"threshold", "top_k"} & set(settings.given()):
+    if found and {*CUTOFFS} & {*settings.given()}:
         raise InputError("--tune finds the cut-off. Drop it, or drop --threshold and --top-k.")
     return [(gold, pred) for gold, pred in found]
 
@@ -55,10 +56,11 @@ def thresholds(
     numbering: Numbering,
     allowed: list[str] | None,
     notes: list[Note],
-) -> dict[str, float]:
-    """Each ranking's threshold, by its name. `requests` are those of the test set."""
+) -> tuple[dict[str, float], list[Input]]:
+    """Each ranking's threshold by its name, and what was read. `requests` are the test set's."""
     systems = [part for part in test.parts if part.request.is_system]
     tuned: dict[str, float] = {}
+    inputs: list[Input] = []
     for i, sources in enumerate(development):
         served = [p for p in (systems if len(development) == 1 else [systems[i]]) if p.ranking]
         if not served:
@@ -72,6 +74,7 @@ def thresholds(
         except InputError as error:
             raise InputError(f"In the development set: {error.message}") from None
         gold, pred = dev.parts
+        inputs += [replace(p.coding.input, role=f"dev_{p.request.role}") for p in dev.parts]
         _refuse_test_set(gold.sets, test.parts[0].sets, is_reused)
         threshold, f1 = _best(gold, pred, served)
         tuned |= dict.fromkeys((part.sets.name for part in served), threshold)
@@ -86,7 +89,7 @@ def thresholds(
             for note in dev.notes
             if note.kind == "missing"
         ]
-    return tuned
+    return tuned, list(dict.fromkeys(inputs))
 
 
 def _best(gold: Part, pred: Part, served: Sequence[Part]) -> tuple[float, float]:
@@ -96,8 +99,28 @@ def _best(gold: Part, pred: Part, served: Sequence[Part]) -> tuple[float, float]
             f"--tune: {pred.coding.input.name} needs a score beside each code, of the kind that "
             f"{served[0].coding.input.name} has."
         )
+    ours = _scale(pred)
+    for part in served:
+        if ours and (theirs := _scale(part)) and ours != theirs:
+            raise InputError(
+                f"--tune: the development set's scores look like {ours}, and those of {part.shown} "
+                f"like {theirs}, so one threshold cannot serve both. Put them on one scale."
+            )
     threshold, f1 = best_threshold(gold.sets, pred.ranking)
     return -threshold if is_reversed else threshold, f1
+
+
+def _scale(part: Part) -> str | None:
+    """What its scores look like, where that is plain. A corner of a matrix is enough to tell."""
+    coding = part.coding
+    if coding.lowest_is_best:
+        return None
+    if coding.matrix is not None:
+        coding = replace(coding, matrix=[coding.matrix[0][:_CORNER, :_CORNER]])
+    least, most = extent(coding)
+    if least < -1 and least != -np.inf:
+        return "logits"
+    return "probabilities" if 0 <= least < most <= 1 else None
 
 
 def _is_file(source: Source) -> bool:

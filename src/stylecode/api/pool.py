@@ -1,22 +1,31 @@
 """`pool`."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
-from itertools import combinations, pairwise
+from itertools import combinations
 
 from stylecode.analysis.pool import Part, Pool, pooled_interval, weighted_mean
 from stylecode.core import sketch
-from stylecode.core.result import Note, settings_of
-from stylecode.core.scale import number
-from stylecode.core.settings import OPTIONS, Source, first_difference
+from stylecode.core.result import Note, Result, settings_of
+from stylecode.core.settings import Source, mismatch, to_match
 from stylecode.errors import InputError, quoted
 from stylecode.measures import measure as measures
 from stylecode.measures.counts import Counts
 from stylecode.measures.measure import AUDITED
 from stylecode.outputs import same_file
+from stylecode.read.arrays import ROW
 from stylecode.read.results import Stored, read_sets
 
 _TELLING = 10  # smaller sets can have equal counts by chance
+_KEYS = {
+    "sample_": "sample.",
+    "exact_match": "exact_match",
+    "map": "ranking.map",
+    "r_precision": "ranking.r_precision",
+    "p@": "ranking.precision_at.",
+    "r@": "ranking.recall_at.",
+}
 
 
 def pool(*sources: Source, metric: str | None = None) -> Pool:
@@ -37,7 +46,8 @@ def pool(*sources: Source, metric: str | None = None) -> Pool:
     if times > 1:
         raise InputError(f"The set {quoted(label)} is given {times} times. Give each set once.")
     _refuse_one_gold(results)
-    common = _common_settings(results)
+    signed = [(result.name, _settings(result)) for result in results]
+    common = _common_settings(signed, measure.needs == "ranking")
     if results and listed:
         message = (
             f"{len(listed)} of the sets have no signature, so their settings were not checked."
@@ -52,7 +62,7 @@ def pool(*sources: Source, metric: str | None = None) -> Pool:
         )
         notes.append(Note("shared_encounters", len(overlapping), message))
     counts = [_counts(result, is_audited) for result in results]
-    known = [each for each in counts if each]
+    known = [] if mismatch(signed, is_ranking=False) else [each for each in counts if each]
     whole = Counts(*(sum(getattr(each, key) for each in known) for key in ("tp", "fp", "fn")))
     return Pool(
         metric=name,
@@ -68,6 +78,8 @@ def pool(*sources: Source, metric: str | None = None) -> Pool:
 
 
 def _read(sources: Sequence[Source]) -> tuple[list[Stored], list[Part], list[Note]]:
+    if len(sources) == 1 and isinstance(sources[0], list | tuple) and _are_sets(sources[0]):
+        sources = sources[0]
     if not sources:
         raise InputError("Give at least one result or table to pool.")
     results, listed, notes = [], [], []
@@ -87,6 +99,11 @@ def _read(sources: Sequence[Source]) -> tuple[list[Stored], list[Part], list[Not
     return results, listed, notes
 
 
+def _are_sets(items: Sequence[Source]) -> bool:
+    """Whether a list holds results or files, and not the rows of a table."""
+    return all(isinstance(item, Result | str | os.PathLike) for item in items)
+
+
 def _headline(results: Sequence[Stored]) -> str:
     names = sorted({str(result.get("metric.name") or "sample_f1") for result in results})
     if len(names) > 1:
@@ -95,7 +112,7 @@ def _headline(results: Sequence[Stored]) -> str:
 
 
 def _part(result: Stored, metric: str) -> Part:
-    """A result's headline pools whatever it is. Of its other figures, the set scores do."""
+    """A result's headline pools, whatever it is, and so do its set scores and its ranking's."""
     measure = metric.removeprefix(AUDITED)
     if measure.startswith(("macro_", "auc_")):
         raise InputError(
@@ -110,7 +127,9 @@ def _part(result: Stored, metric: str) -> Part:
     elif average == "micro" and (counts := _counts(result, bool(within))):
         value, weight = getattr(counts.scores(), score), float(counts.tally().fraction(score)[1][0])
     else:
-        path = {"sample": f"sample.{score}", "exact": measure}.get(average)
+        path = _key(measure)
+        if path.startswith("ranking."):
+            size = _with_gold(result)
         value, weight = result.number(within + path, 1) if path else None, size
         if value is None:
             raise InputError(f"{result.name} has no {metric}. Score it with --metric {metric}.")
@@ -120,32 +139,53 @@ def _part(result: Stored, metric: str) -> Part:
     )
 
 
+def _key(measure: str) -> str:
+    """Where a result holds a measure that is a mean over encounters, or "" if it does not."""
+    for start, key in _KEYS.items():
+        if measure.startswith(start):
+            return key + measure.removeprefix(start)
+    return ""
+
+
+def _with_gold(result: Stored) -> float:
+    """The encounters that have gold codes. `encounters` lacks those that a code list emptied."""
+    emptied = sum(note.count for note in result.notes if note.kind == "emptied")
+    without_gold = result.number("ranking.without_gold") or 0
+    return (result.number("encounters") or 0) + emptied - without_gold
+
+
 def _counts(result: Stored, is_audited: bool) -> Counts | None:
     found = [result.number("audited." * is_audited + f"counts.{key}") for key in ("tp", "fp", "fn")]
     return None if None in found else Counts(*(int(each or 0) for each in found))
 
 
-def _common_settings(results: Sequence[Stored]) -> dict[str, str]:
-    signed = [(result.name, settings_of(result.get("signature"))) for result in results]
-    thresholds = {settings.get("threshold") for _, settings in signed}
-    for _, settings in signed:  # 0.1.0 signed a threshold as it was typed, so 50% is there as 50
-        if settings.get("stylecode") == "0.1.0" and "threshold" in settings:
-            fraction = f"{number(settings['threshold']) / 100:g}"
-            settings["threshold"] = fraction if fraction in thresholds else settings["threshold"]
-    for (a, first), (b, second) in pairwise(signed):
-        if key := first_difference(first, second):
-            raise InputError(
-                f"{a} has {key}:{first.get(key)} and {b} has {key}:{second.get(key)}, so their "
-                "scores are not comparable. Score them with the same options."
-            )
-    settings = signed[0][1] if signed else {}
-    return {
-        key: value for key, value in settings.items() if key in OPTIONS and OPTIONS[key].must_match
-    }
+def _settings(result: Stored) -> dict[str, str]:
+    """Those of its signature, as this release would sign them."""
+    settings = settings_of(result.get("signature"))
+    is_narrowed = settings.get("level") != "code" or settings.get("codes") != "all"
+    if settings.get("stylecode") == "0.1.0" and "top_k" in settings and is_narrowed:
+        settings["top_k"] += " (taken by 0.1.0 before the code list and the level)"
+    return settings
+
+
+def _common_settings(
+    signed: Sequence[tuple[str, dict[str, str]]], is_ranking: bool
+) -> dict[str, str]:
+    if problem := mismatch(signed, is_ranking):
+        raise InputError(
+            f"{problem}, so their scores are not comparable. Score them with the same options."
+        )
+    latest = max((own for _, own in signed), key=lambda own: own.get("stylecode", ""), default={})
+    return {name: latest[name] for name in to_match(is_ranking) if name in latest}
 
 
 def _overlap(a: Stored, b: Stored) -> bool:
-    """By the sketches of their ids. Without those, by a file that both scored in full."""
+    """By the sketches of their ids. Without those, by a file that both scored in full.
+
+    Arrays have row numbers for ids, which all share, so they are told apart by their gold's size.
+    """
+    if _is_of_rows(a) or _is_of_rows(b):
+        return _gold_size(a) == _gold_size(b)
     if a.get("sketch") and b.get("sketch"):
         return sketch.overlap(a.get("sketch"), b.get("sketch"))
 
@@ -155,6 +195,15 @@ def _overlap(a: Stored, b: Stored) -> bool:
         return {str(each.get("name")) for each in whole if each.get("name") != each.get("role")}
 
     return bool(whole_files(a) & whole_files(b))
+
+
+def _is_of_rows(result: Stored) -> bool:
+    gold = Stored(result.name, next(iter(result.get("inputs") or ()), {}))
+    return bool(gold.get("id_column") == ROW)
+
+
+def _gold_size(result: Stored) -> tuple[float | None, ...]:
+    return result.number("encounters"), result.number("codes_per_encounter.gold")
 
 
 def _refuse_one_gold(results: Sequence[Stored]) -> None:

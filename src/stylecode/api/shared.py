@@ -1,6 +1,7 @@
 """What the public functions have in common: the shared keywords, and their documentation."""
 
 import inspect
+import os
 import textwrap
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
@@ -19,6 +20,8 @@ def settings_from(arguments: Mapping[str, Any]) -> Settings:
     given: dict[str, Any] = {k: v for k, v in values.items() if v is not None and v is not False}
     if arguments.get("options") is None:
         return Settings(**given)
+    if not isinstance(arguments["options"], str | os.PathLike):
+        raise InputError("--options takes the path of a YAML file. Pass a mapping as keywords.")
     from stylecode.config import read_options
 
     return Settings(**read_options(arguments["options"]) | given)

@@ -106,6 +106,8 @@ def _format(chosen: str | None, target: str | None, formats: list[str]) -> str |
         return "xlsx"
     suffix = Path(target or "").suffix.lower()
     implied = _SUFFIXES.get(suffix, suffix[1:])
+    if implied == "html" and not chosen and implied not in formats:
+        raise InputError(f"{target}: only `stylecode report` writes a page. Name it .md or .txt.")
     return chosen or (implied if implied in formats else None)
 
 
@@ -167,6 +169,11 @@ def _paths(kind: click.Path) -> Iterator[str]:
     context = click.get_current_context()
     for parameter in context.command.params:
         if parameter.type is kind:
-            value = context.params.get(parameter.name or "")
-            paths = value if isinstance(value, tuple) else [value]
-            yield from (path for path in paths if path is not None)
+            yield from _flattened(context.params.get(parameter.name or ""))
+
+
+def _flattened(value: Any) -> list[str]:
+    """An option may be repeated, and may take several values each time."""
+    if isinstance(value, tuple):
+        return [path for each in value for path in _flattened(each)]
+    return [] if value is None else [value]

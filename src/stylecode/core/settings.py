@@ -9,6 +9,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
+from itertools import pairwise
 from typing import Annotated, Any, TypeAlias, get_args
 
 from stylecode.core import scale
@@ -21,6 +22,7 @@ Source: TypeAlias = Any
 # One choice for every input, or a mapping from an input's role ("gold", "pred", "second") or its
 # position (1, 2, ...) to its own choice. The key "" stands for all other inputs.
 Choice: TypeAlias = Typed | Sequence[Typed] | Mapping[Any, Typed | Sequence[Typed]] | None
+CUTOFFS = "threshold", "top_k"
 
 
 @dataclass(frozen=True)
@@ -152,7 +154,7 @@ class Settings:
         """A setting's values by role or position. The key "" holds those for every input."""
         choice = getattr(self, name)
         return {
-            str(key).lower(): list(map(str, value)) if _is_list(value) else [str(value)]
+            str(key).lower(): _texts(value)
             for key, value in (choice if isinstance(choice, Mapping) else {"": choice}).items()
             if value is not None
         }
@@ -163,7 +165,9 @@ class Settings:
         found = [by_input[key] for key in (str(position), role, "") if key in by_input]
         values = [value for each in (found if option.adds else found[:1]) for value in each]
         if len(values) > 1 and not option.repeats:
-            raise InputError(f"{flag(name)} takes one value for each input, and {role} has two.")
+            raise InputError(
+                f"{flag(name)} takes one value for each input, and {role} has {len(values):,}."
+            )
         return values
 
     def value(self, name: str, role: str, position: int) -> str | None:
@@ -224,10 +228,26 @@ def digest(items: Iterable[str]) -> str:
     return hashlib.sha256("\n".join(sorted(set(items))).encode()).hexdigest()[:8]
 
 
-def first_difference(a: Mapping[str, str], b: Mapping[str, str]) -> str | None:
-    """The first setting in two signatures that keeps their scores from being pooled, if any."""
+def to_match(is_ranking: bool) -> list[str]:
+    """The settings that scores must share to be pooled. No cut-off moves a ranking's measures."""
     names = (name for name, option in OPTIONS.items() if option.must_match)
-    return next((name for name in names if a.get(name) != b.get(name)), None)
+    return [name for name in names if not (is_ranking and name in CUTOFFS)]
+
+
+def mismatch(signed: Sequence[tuple[str, Mapping[str, str]]], is_ranking: bool) -> str | None:
+    """What keeps some named scores from being pooled, if anything in their signatures does."""
+    for (a, first), (b, second) in pairwise(signed):
+        for name in to_match(is_ranking):
+            ours, theirs = first.get(name), second.get(name)
+            if ours != theirs and not (name == "threshold" and _is_one_share(ours, theirs)):
+                return f"{a} has {name}:{ours or 'none'} and {b} has {name}:{theirs or 'none'}"
+    return None
+
+
+def _is_one_share(a: str | None, b: str | None) -> bool:
+    """A threshold of 50% is signed as 0.5 on probabilities, and as 50 on points or by 0.1.0."""
+    share, points = sorted(scale.number(each or "") for each in (a, b))
+    return 0 < share <= 1 and math.isclose(100 * share, points)
 
 
 def _same(value: object, default: object) -> bool:
@@ -235,5 +255,9 @@ def _same(value: object, default: object) -> bool:
     return value is default or (isinstance(value, str) and value == default)
 
 
-def _is_list(value: object) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str)
+def _texts(value: Any) -> list[str]:
+    """One value or several. A tensor or an array without dimensions is one number."""
+    if getattr(value, "ndim", None) == 0:
+        return [str(value if hasattr(value, "astype") else value.item())]
+    is_list = isinstance(value, Iterable) and not isinstance(value, str)
+    return list(map(str, value)) if is_list else [str(value)]

@@ -1,5 +1,6 @@
 """Arrays, sparse matrices, tensors and parallel lists as codings, with row numbers for ids."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -13,6 +14,7 @@ from stylecode.core import arrays
 from stylecode.core.arrays import Floats, Ints, Texts
 from stylecode.core.column import Column
 from stylecode.core.result import Input
+from stylecode.core.scale import number
 from stylecode.core.settings import Source
 from stylecode.errors import InputError, counted, quoted
 from stylecode.read import parallel
@@ -20,6 +22,7 @@ from stylecode.read.parallel import Rows
 from stylecode.read.request import Coding, Request
 
 Labels = Iterable[Any] | None  # the code of each column, in order; or a model's `id2label`
+ROW = "row number"  # what a result gives as the id column of a source that has no ids
 
 
 class Numbering:
@@ -31,7 +34,9 @@ class Numbering:
 
     def of(self, requests: Sequence[Request]) -> list[Request]:
         """The requests of one set of encounters, with sources that the reader takes."""
-        requests = [replace(each, source=parallel.unpacked(each.source)) for each in requests]
+        requests = [replace(each, source=self._without_header(each)) for each in requests]
+        has_array = any(parallel.is_array(each.source) for each in requests)
+        requests = [replace(r, source=parallel.unpacked(r.source, has_array)) for r in requests]
         sources = [_rows_or_array(request, self._labels) for request in requests]
         lists = [source for source in sources if isinstance(source, list | tuple)]
         matrices = [source for source in sources if parallel.is_array(source)]
@@ -53,6 +58,19 @@ class Numbering:
             for request, source in zip(requests, sources, strict=True)
         ]
 
+    def _without_header(self, request: Request) -> Source:
+        """A DataFrame that is a bare matrix as an array, whose labels are its header."""
+        header = parallel.code_columns(request.source, self._labels)
+        if header is None:
+            return request.source
+        self._labels = self._labels or _label_list(header)
+        if header != self._labels:
+            raise InputError(
+                f"{request.role}: its columns are not those of the other inputs, or of labels. "
+                "Give all the same codes in the same order, or give each an index of ids."
+            )
+        return np.asarray(request.source)
+
     def require_labels_used(self) -> None:
         if self._labels is not None and not self._is_used:
             raise InputError("labels names the columns of arrays, and these inputs have ids.")
@@ -71,6 +89,11 @@ def _label_list(labels: Iterable[Any]) -> list[str]:
     spelt = [_spelt(label) for label in labels]
     if "" in spelt:
         raise InputError(f"labels has no code for column {spelt.index('')}. Give each as text.")
+    for label in (label for label, times in Counter(spelt).items() if times > 1):
+        raise InputError(
+            f"labels has {quoted(label)} for two columns. Give each its own code, with its dot: "
+            "ICD-9 diagnosis 401.9 and procedure 40.19 are both 4019 without."
+        )
     return spelt
 
 
@@ -82,11 +105,24 @@ def _rows_or_array(request: Request, labels: Sequence[str] | None) -> Any:
     """A source as a matrix or as lists, or None if it is neither."""
     source = request.source
     if parallel.is_array(source):
-        return _array(request.role, source)
+        array = _array(request.role, source)
+        return array.tolist() if _are_ranked_columns(request, array) else array
+    if isinstance(source, list | tuple) and source and getattr(source[0], "ndim", 0) > 1:
+        raise InputError(
+            f"{request.role}: it holds several arrays. Give one: a model's scores without its "
+            "other outputs, and its batches joined."
+        )
     if parallel.are_candidates(source):
         return source
     rows = parallel.flat_rows(source)
     return _array(request.role, rows) if rows and _is_matrix(rows, labels) else rows
+
+
+def _are_ranked_columns(request: Request, array: Any) -> bool:
+    """Whether it lists the numbers of columns, best first, as `argsort` and `topk` give them."""
+    is_ranked = request.is_system and request.settings.ranked
+    is_whole = isinstance(array, np.ndarray) and array.dtype.kind in "iu"
+    return is_ranked and is_whole and not _is_binary(array)
 
 
 def _is_matrix(rows: Rows, labels: Sequence[str] | None) -> bool:
@@ -103,9 +139,8 @@ def _is_matrix(rows: Rows, labels: Sequence[str] | None) -> bool:
 
 
 def _array(name: str, source: Source) -> Any:
-    if hasattr(source, "detach"):  # a tensor; numpy has no bfloat16
-        source = source.detach().cpu().to_dense()
-        source = source.float() if "bfloat" in str(source.dtype) else source
+    if hasattr(source, "detach"):
+        source = _from_tensor(source.detach().cpu())
     if hasattr(source, "filled") and source.mask.any():  # a masked cell has no number
         source = source.astype(float).filled(np.nan)
     if isinstance(source, list | tuple) and len(set(map(len, source))) > 1:
@@ -117,6 +152,17 @@ def _array(name: str, source: Source) -> Any:
             "row for each encounter and a column for each code."
         )
     return array
+
+
+def _from_tensor(tensor: Any) -> Any:
+    """numpy has no bfloat16. A sparse tensor stays sparse, since 0 may be a high score."""
+    tensor = tensor.float() if "bfloat" in str(tensor.dtype) else tensor
+    if "sparse" not in str(getattr(tensor, "layout", "")):
+        return tensor
+    from scipy.sparse import coo_array
+
+    cells = tensor.to_sparse_coo().coalesce()
+    return coo_array((np.asarray(cells.values()), np.asarray(cells.indices())), tuple(cells.shape))
 
 
 def _require_parallel(requests: Sequence[Request], sources: Sequence[Any]) -> None:
@@ -172,7 +218,7 @@ def _with_ids(request: Request, source: Any, labels: Sequence[str] | None) -> So
 
 
 def _from_dense(request: Request, array: Any, labels: Sequence[str]) -> Coding:
-    if not (_is_binary(array[0]) and _is_binary(array)):
+    if _are_probabilities(request, array) or not (_is_binary(array[0]) and _is_binary(array)):
         _require_scores(request, array, labels, lambda cell: divmod(cell, len(labels)))
         nothing = np.zeros(0, np.int32)
         empty = _coding(request, len(array), nothing, Column(arrays.texts(labels), nothing))
@@ -181,6 +227,13 @@ def _from_dense(request: Request, array: Any, labels: Sequence[str]) -> Coding:
     cells = [np.flatnonzero(array[at : at + step] != 0) + at * len(labels) for at in groups]
     rows, columns = np.divmod(np.concatenate(cells), len(labels))
     return _coding(request, len(array), rows, _codes(labels, columns))
+
+
+def _are_probabilities(request: Request, array: Any) -> bool:
+    """Floats under a threshold that parts 0 from 1 are scores, even if a model gives no others."""
+    typed = request.value("threshold") if request.is_system else None
+    is_parting = typed is not None and 0 < number(typed) <= 1 and request.value("top_k") is None
+    return is_parting and array.dtype.kind == "f"
 
 
 def _from_sparse(request: Request, matrix: Any, labels: Sequence[str]) -> Coding:
@@ -201,9 +254,8 @@ def _from_lists(request: Request, rows: Rows, labels: Sequence[str]) -> Coding:
     """Whole numbers are the numbers of columns, unless they are all labels themselves."""
     items = list(chain.from_iterable(rows))
     spelling = {item: _spelt(item) for item in set(items)}
-    if all(isinstance(item, Integral) for item in spelling) and set(spelling.values()) - set(
-        labels
-    ):
+    are_numbers = all(isinstance(item, Integral) for item in spelling)
+    if are_numbers and not set(spelling.values()) <= set(labels):
         spelling = {item: labels[item] if 0 <= item < len(labels) else "" for item in spelling}
     sizes = np.fromiter(map(len, rows), np.int64, len(rows))
     row_of = np.repeat(np.arange(len(rows)), sizes)
@@ -252,5 +304,5 @@ def _codes(labels: Sequence[str], columns: Ints) -> Column:
 
 def _coding(request: Request, height: int, rows: Ints, codes: Column) -> Coding:
     ids: Texts = arrays.arrow(np.arange(height)).cast(pa.string())
-    described = Input(request.role, request.role, "row", ("labels",), height)
+    described = Input(request.role, request.role, ROW, ("labels",), height)
     return Coding(described, Column(ids, rows.astype(np.int32)), codes)

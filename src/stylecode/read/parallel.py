@@ -15,6 +15,7 @@ Rows = Sequence[Collection[Any]]
 _COLLECTIONS = list, tuple, set, frozenset
 _is_diagnosis = re.compile(rf"(?i)\W*(?:{ICD10}|{ICD9_DOTTED})(?![\w-])").match
 _is_code = re.compile(rf"(?i)\W*{ANY_CODE}(?![\w-])").match
+_is_bare_code = re.compile(ANY_CODE).fullmatch
 
 
 def is_array(source: Source) -> bool:
@@ -24,17 +25,38 @@ def is_array(source: Source) -> bool:
     return hasattr(source, "toarray") or (hasattr(source, "__array__") and not is_table)
 
 
-def unpacked(source: Source) -> Source:
-    """Lists in an iterator, or in an array or a Series without ids, as a list."""
+def unpacked(source: Source, beside_array: bool) -> Source:
+    """Lists in an iterator, an array or a column, as a list.
+
+    A pandas Series keeps its index as ids, unless that only counts rows or an array is beside it.
+    """
     if isinstance(source, Iterator) and not hasattr(source, "read"):
         return list(source)
     if isinstance(source, np.ndarray) and source.dtype.kind in "OU":
         return source.tolist()
-    if hasattr(source, "iloc") and source.ndim == 1:
-        index = source.index
-        if type(index).__name__ == "RangeIndex" and index.start == 0 and not index.name:
-            return source.tolist()
-    return source
+    if hasattr(source, "columns") or not (beside_array or _has_no_index(source)):
+        return source
+    to_list = getattr(source, "to_list", None) or getattr(source, "to_pylist", None)
+    return to_list() if to_list else source
+
+
+def code_columns(source: Source, labels: Sequence[str] | None) -> list[str] | None:
+    """The columns of a DataFrame that is a bare matrix: no ids, and a code over each column."""
+    if not (hasattr(source, "columns") and hasattr(source, "to_numpy") and _has_no_index(source)):
+        return None
+    names, known = [str(name).strip().upper() for name in source.columns], set(labels or ())
+    if labels and names == list(map(str, range(len(labels)))):
+        return list(labels)
+    are_codes = all(name in known or _is_bare_code(name) for name in names)
+    return names if names and are_codes else None
+
+
+def _has_no_index(source: Source) -> bool:
+    """Whether it is not from pandas, or has the index that pandas gives by default."""
+    if not hasattr(source, "iloc"):
+        return True
+    index = source.index
+    return type(index).__name__ == "RangeIndex" and index.start == 0 and not index.name
 
 
 def flat_rows(source: Source) -> Rows | None:

@@ -7,7 +7,6 @@ and a pool mixes them only when neither covers its sets alone.
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, TypeVar
@@ -15,7 +14,7 @@ from typing import TYPE_CHECKING, TypeVar
 from stylecode import progress
 from stylecode.bundled import CONFIGS
 from stylecode.core.result import Input, Note, Result, settings_of
-from stylecode.core.settings import first_difference
+from stylecode.core.settings import mismatch
 from stylecode.errors import InputError
 from stylecode.tables.figure import Address, Figure, derived
 from stylecode.tables.rounding import Bounded, difference, printed, rising
@@ -228,17 +227,12 @@ class Figures:
 
     def _check_pool(self, key: str, parts: Mapping[str, Figure]) -> None:
         if len(parts) > 1 and self.metric.startswith(("macro_", "auc_")):
-            problem = f"{self.label} is no sum over encounters, so it does not pool."
-            raise self.error(key, f"{problem} Score the sets as one, or drop the scope.")
+            fact = f"{self.label} is no sum over encounters, so it does not pool."
+            raise self.error(key, f"{fact} Score the sets as one, or drop the scope.")
         signed = [(name, part.settings) for name, part in parts.items() if part.settings]
-        for (a, first), (b, second) in pairwise(signed):
-            if setting := first_difference(first, second):
-                raise self.error(
-                    key,
-                    f"{a} has {setting}:{first.get(setting)} and {b} has "
-                    f"{setting}:{second.get(setting)}, so their scores do not pool. "
-                    "Give them the same options, or drop the scope.",
-                )
+        if problem := mismatch(signed, bool(signed) and self._measure().needs == "ranking"):
+            advice = "Give them the same options, or drop the scope."
+            raise self.error(key, f"{problem}, so their scores do not pool. {advice}")
 
     def _gain(self, at: Address, over: str) -> tuple[Figure | None, Bounded | None]:
         base = (at[0], over, at[2]) if over in self._conditions else (over, *at[1:])

@@ -77,11 +77,16 @@ def _by_number(match: re.Match[str]) -> str:
 
 
 def _tabular(block: Grid) -> str:
-    """To fit the 345 points of a default article, the type shrinks, and then a column wraps."""
+    """A table that fits the 345 points of a default article.
+
+    To that end the type shrinks, then deviations go under their means, and then a column wraps.
+    """
     header = tiers(block.header)
     rows = [*header, *(block.rows if block.for_paper else block.first_rows)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    room = 345 - 5 * len(widths)
+    room = 345 - 5 * len(block.header)
+    if 3.95 * sum(_widths(rows)) > room:
+        rows = [line for row in rows for line in _stacked(row)]
+    widths = _widths(rows)
     size = "footnotesize" if 4.3 * sum(widths) < room else "scriptsize"
     cells = aligned([list(map(_cell, row)) for row in rows], block.align)
     if 3.95 * sum(widths) > room:
@@ -94,3 +99,16 @@ def _tabular(block: Grid) -> str:
     begin = rf"\noindent\begin{{tabular}}{{@{{}}{block.align}@{{}}}}"
     start = rf"{{\{size}\tabcolsep=2.5pt{begin}"
     return "\n".join([start, r"\hline", *lines, r"\hline", r"\end{tabular}\par}"])
+
+
+def _widths(rows: Sequence[Sequence[str]]) -> list[int]:
+    return [max(map(len, column)) for column in zip(*rows, strict=True)]
+
+
+def _stacked(row: Sequence[str]) -> list[Sequence[str]]:
+    """A row with cells such as "74.6 ± 2.9" as two: the means, and their deviations."""
+    found = [re.fullmatch(r"([-+]?[\d.]+) ± ([\d.]+)(.*)", cell) for cell in row]
+    if not any(found):
+        return [row]
+    means = [type(cell)(at[1] + at[3]) if at else cell for cell, at in zip(row, found, strict=True)]
+    return [means, [f"±{at[2]}" if at else "" for at in found]]
