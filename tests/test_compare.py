@@ -66,7 +66,7 @@ def test_systems_that_answered_different_encounters():
     assert [(s["name"], s["answered"]) for s in result["systems"]] == [("terse", 1), ("picky", 0.5)]
     (pair,) = result["shared"]["pairs"]
     assert (pair["a"], pair["difference"]) == ("picky", approx(1 / 7))
-    assert "On the 10 that all answered: picky is ahead of terse by 14.3" in said(*arguments)
+    assert "10 that all answered: picky is probably ahead of terse, by 14" in said(*arguments)
 
 
 def test_files_of_one_name_are_told_apart():

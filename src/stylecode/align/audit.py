@@ -195,6 +195,14 @@ def _without_verdicts(
     is_lacking = np.append(audit.listed.within(lacking), False)
     for each in (each for each in placed if is_lacking[each.at].any()):
         return each.ballot.error(f"{problem} Give each one.", int(is_lacking[each.at].argmax()))
+    on_sheet = audit.listed.sizes > 0
+    is_sample = on_sheet.any() and not on_sheet[lacking.encounter].any()
+    if is_sample and all((each.at >= 0).all() for each in placed):
+        return InputError(
+            f"{placed[0].ballot.auditor}: it has {on_sheet.sum():,} of the "
+            f"{counted(int(audited.sum()), 'encounter')}, which leaves {problem} If it is a "
+            "sample, add --sampled. If not, add the others."
+        )
     is_given = np.append(audit.listed.within(given), False)
     way_out = "Add them, or if the sheet is a sample of the encounters, add --sampled."
     for each in (each for each in placed if not is_given[each.at].all()):
@@ -210,7 +218,11 @@ def _without_verdicts(
 def _notes(audit: Audit, keys: Sequence[Ints], added: Mask) -> list[Note]:
     votes = audit.ayes + audit.noes
     found = {
-        "not_audited": (~audit.seen, "encounter", "not audited, and left out of audited figures"),
+        "not_audited": (
+            ~(audit.seen | audit.listed.emptied),
+            "encounter",
+            "not audited, and left out of audited figures",
+        ),
         "unused_verdicts": (
             np.concatenate([own < 0 for own in keys]),
             "row",

@@ -55,7 +55,7 @@ def vote(
     for each in voting:
         own.setdefault(each.ballot.auditor, []).append(each)
     marks = {auditor: _cast(ballots, listed) for auditor, ballots in own.items()}
-    added = _require_added_rows(marks, own, listed, by_anyone)
+    added = _require_added_rows(marks, own, listed, by_anyone & ~_appended(voting, by_human))
     marks = {auditor: said for auditor, said in marks.items() if said.any()}
 
     votes = np.zeros((len(Verdict), len(listed.keys)), np.int16)
@@ -144,6 +144,31 @@ def _cast(ballots: Sequence[Placed], listed: CodeSets) -> Ints:
     return said
 
 
+def _appended(placed: Sequence[Placed], by_human: Mask) -> Mask:
+    """The listed codes whose blank row stands apart from the other rows of its encounter.
+
+    A worksheet keeps each encounter's rows together, so the auditor added these, even if a system
+    that was not on the sheet has the code. A sheet that was sorted otherwise shows nothing.
+    """
+    found = np.zeros(len(by_human) + 1, np.bool_)
+    for each in placed:
+        if (is_blank := _is_blank(each.ballot)).any():
+            encounter = each.ballot.ids.index
+            run = np.cumsum(np.diff(encounter, prepend=-1) != 0)
+            _, first, own = np.unique(encounter, return_index=True, return_inverse=True)
+            is_apart = run != run[first][own]
+            if not np.append(by_human, False)[each.at[is_apart]].any():
+                found[each.at[is_apart & is_blank]] = True
+    return found[:-1]
+
+
+def _is_blank(ballot: Ballot) -> Mask:
+    is_blank: Mask = arrays.matching(ballot.verdicts.values, r"^[\s\x{a0}]*$")[
+        ballot.verdicts.index
+    ]
+    return is_blank
+
+
 def _require_added_rows(
     marks: dict[str, Ints], ballots: dict[str, list[Placed]], listed: CodeSets, by_anyone: Mask
 ) -> Mask:
@@ -161,8 +186,7 @@ def _require_added_rows(
     for auditor, said in marks.items():
         blank = np.zeros(len(listed.keys) + 1, np.bool_)
         for each in ballots[auditor]:
-            is_blank = arrays.matching(each.ballot.verdicts.values, r"^[\s\x{a0}]*$")
-            blank[each.at[is_blank[each.ballot.verdicts.index]]] = True
+            blank[each.at[_is_blank(each.ballot)]] = True
         blank = blank[:-1] & (said == Verdict.UNJUDGED)
         unfinished = listed.where(blank & by_anyone).sizes > 0
         if unfinished.any() or not said.any():

@@ -124,7 +124,7 @@ def _ratios(
         chosen[used] = flags
         return coding.sizes if flags.all() else coding.where(chosen[entries]).sizes
 
-    system, kinds = (np.array(list(map(tell, codes))) for tell in (systems.of, systems.kind))
+    system, kinds = systems.of_each(codes), systems.kinds(codes)
     covered = system == (System.ICD10 if table._is_icd10 else System.ICD9)
     facts = np.zeros((len(codes), 3), np.bool_)
     for i in np.flatnonzero(covered).tolist():
@@ -133,7 +133,7 @@ def _ratios(
     diagnoses, in_scope = count(np.isin(system, (System.ICD9, System.ICD10))), count(covered)
     ratios: dict[str, Ratio] = {
         PER_ENCOUNTER: Ratio(coding.sizes, coding.seen, (0, math.inf)),
-        **{str(kind): Ratio(count(kinds == kind), diagnoses) for kind in KINDS[:3]},
+        **{str(kind): Ratio(count(kinds == i), diagnoses) for i, kind in enumerate(KINDS[:3])},
         "unspecified": Ratio(count(vague), in_scope),
         "non_billable": Ratio(count(not_billable), in_scope),
     }

@@ -97,6 +97,7 @@ def split(study: Study) -> Split:
         upheld_share=reading.upheld_share,
         residual_share=reading.residual_share,
         intervals={name: statistics.interval(r, study.clusters) for name, r in ratios.items()},
+        clusters=study.cluster,
         disputed=reading.disputed,
         teams=tuple(_team(coding, mistakes, audit.is_graded) for coding in study.humans.values()),
         auditors=_auditors(audit, sums) if len(audit.auditors) > 1 else None,

@@ -17,7 +17,7 @@ from stylecode.core.codesets import CodeSets
 from stylecode.core.icd10cm import CodeTable
 from stylecode.core.interval import Interval
 from stylecode.core.result import Result, Row, flat
-from stylecode.core.study import Study
+from stylecode.core.study import Clusters, Study
 from stylecode.errors import InputError, quoted
 from stylecode.measures import statistics
 from stylecode.measures.audit import Attribution, Part, attribute
@@ -117,6 +117,7 @@ class Explanation(Result):
     cut_short: CutShort
     validity: Validity | None  # None unless the table has gold's codes, and they are compared whole
     audit: AuditedLoss | None = None
+    clusters: Clusters | None = None  # behind the intervals of `audit`
     encounter: str | None = None  # its id, or its line where ids name patients
     lines: tuple[Line, ...] = ()
     detail: Detail = field(repr=False, compare=False)
@@ -166,6 +167,7 @@ def explain(
         cut_short=CutShort(cut.codes // 2, cut_short.loss, tuple(cut_short.items(table, _ITEMS))),
         validity=_validity(gold, pred, table) if study.settings.level == "code" else None,
         audit=None if pair is None else _audited_loss(pair, study.clusters),
+        clusters=None if pair is None else study.cluster,
         detail=Detail(study, priced, tally.both, table),
         notes=notes,
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from stylecode.analysis.headline import Judge
+from stylecode.analysis.headline import Judge, covered
 from stylecode.core import arrays, periods
 from stylecode.core.arrays import Ints
 from stylecode.core.column import Column
@@ -14,7 +14,7 @@ from stylecode.core.study import Study
 from stylecode.errors import InputError
 from stylecode.measures import groups
 from stylecode.measures.measure import MEASURES, Figure, joined
-from stylecode.measures.statistics import SIGNIFICANCE, Ratio, holm, totals
+from stylecode.measures.statistics import Ratio, holm, holm_where_tested, is_significant, totals
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,8 @@ def breakdown(
     judge: Judge, grouping: Grouping, runs: Sequence[str]
 ) -> tuple[tuple[Group, ...], GroupTest]:
     """A system's headline figure within each group, and whether the groups differ."""
-    figure, clusters = joined([judge.figure(run) for run in runs]), judge.study.clusters
+    figures = list(map(judge.figure, runs))
+    figure, clusters = joined(figures), judge.study.clusters
     if not isinstance(figure, Ratio):
         raise InputError(f"--by cannot break down {judge.label}, which is no sum over encounters.")
     index, count = grouping.index, len(grouping.names)
@@ -93,9 +94,8 @@ def breakdown(
         return [top / bottom if bottom else None for top, bottom in zip(*sums, strict=True)]
 
     matches = [judge.match(run) for run in runs]
-    sizes = np.bincount(
-        index[np.any([match.counted for match in matches], axis=0)], minlength=count
-    ).tolist()
+    counted = np.any(list(map(covered, figures, matches)), axis=0)
+    sizes = np.bincount(index[counted], minlength=count).tolist()
     estimates = groups.by_group(figure, index, count, clusters)
     columns = (
         values(joined([MEASURES[name].of(match) for match in matches]))
@@ -109,9 +109,7 @@ def breakdown(
         if size
     )
     p = groups.differ(figure, index, clusters)
-    return found, GroupTest(
-        p, p is not None and p < SIGNIFICANCE, _trend(grouping, figure, clusters)
-    )
+    return found, GroupTest(p, is_significant(p), _trend(grouping, figure, clusters))
 
 
 def _trend(grouping: Grouping, figure: Ratio, clusters: Ints | None) -> Trend | None:
@@ -119,18 +117,18 @@ def _trend(grouping: Grouping, figure: Ratio, clusters: Ints | None) -> Trend | 
     found = calendar and groups.trend(
         figure, np.array(calendar.positions, float)[grouping.index], clusters
     )
-    return Trend(calendar.period, *found, found[1] < SIGNIFICANCE) if calendar and found else None
+    return Trend(calendar.period, *found, is_significant(found[1])) if calendar and found else None
 
 
 def corrected(tests: Sequence[GroupTest]) -> list[GroupTest]:
     """Holm's correction, over the same test on several systems."""
-    differ = holm([1 if test.p_value is None else test.p_value for test in tests])
+    differ = holm_where_tested([test.p_value for test in tests])
     trends = holm([test.trend.p_value if test.trend else 1 for test in tests])
     return [
         GroupTest(
-            None if test.p_value is None else p,
-            p < SIGNIFICANCE,
-            test.trend and replace(test.trend, p_value=q, significant=q < SIGNIFICANCE),
+            p,
+            is_significant(p),
+            test.trend and replace(test.trend, p_value=q, significant=is_significant(q)),
         )
         for test, p, q in zip(tests, differ, trends, strict=True)
     ]

@@ -38,9 +38,11 @@ def decisions(study: Study, describe: Describe) -> tuple[Decision, ...]:
     """Each choice, and each category's optional codes, the most frequent first."""
     audit = audit_of(study)
     either, optional = audit.marked(Verdict.EITHER), audit.marked(Verdict.OPTIONAL)
+    used = np.flatnonzero(optional.frequencies).tolist()
+    codes = [optional.codes[i] for i in used]
     categories = {
-        i: optional.systems.category(optional.codes[i]) or without_modifiers(optional.codes[i])
-        for i in np.flatnonzero(optional.frequencies).tolist()
+        i: category or without_modifiers(code)
+        for i, code, category in zip(used, codes, optional.systems.categories(codes), strict=True)
     }
     choices = _choice_names(audit)
     of_either = [choices[key] for key in audit.choices_of(either).keys.tolist()]
@@ -49,6 +51,8 @@ def decisions(study: Study, describe: Describe) -> tuple[Decision, ...]:
         *_decisions(study, "choice", either, of_either, describe),
         *_decisions(study, "optional", optional, of_optional, describe),
     ]
+    # A lone `either` leaves nothing open: its code is required.
+    found = [each for each in found if each.kind == "optional" or len(each.codes) > 1]
     return tuple(sorted(found, key=lambda each: (-each.encounters, -each.disputed, each.name)))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 
-from stylecode.core.arrays import Ints
+from stylecode.core.arrays import Ints, Mask
 from stylecode.core.audit import DISPUTED_ONLY
 from stylecode.core.interval import Interval
 from stylecode.core.study import Study
@@ -79,6 +79,14 @@ class Judge:
             found.targets, found.given, among, None, has_sets, self.macro_over
         ), found.unjudged
 
+    def audited_teams(self) -> list[Match]:
+        """The other human teams whose codes all have a verdict.
+
+        Unjudged codes count as wrong, so a team with some would set the bar too low.
+        """
+        teams = (self.against_audit(team.name) for team in self.study.seconds)
+        return [match for match, unjudged in teams if not unjudged]
+
     def match(self, name: str) -> Match:
         """What the headline is taken from."""
         return self.against_audit(name)[0] if self.is_audited else self.against(name)
@@ -89,6 +97,13 @@ class Judge:
         if figure is None and (way_out := _way_out(self.measure, self.match(name))):
             raise InputError(f"{name} has no {self.measure.label}: {way_out}.")
         return figure
+
+
+def covered(figure: Figure, match: Match) -> Mask:
+    """The encounters that a figure is over. A mean may skip some, as those with no principal."""
+    if isinstance(figure, Ratio) and figure.bottom.dtype == bool:
+        return figure.bottom.astype(bool, copy=False)
+    return match.counted
 
 
 def interval_of(figure: Figure, clusters: Ints | None) -> Interval:

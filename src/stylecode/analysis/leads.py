@@ -88,8 +88,16 @@ def _decided(pair: Pair, corrected: float) -> Pair:
     if corrected >= SIGNIFICANCE:
         return replace(pair, p_value=corrected, verdict="no clear difference")
     better = pair.a if (pair.difference or 0) > 0 else pair.b
-    return replace(
-        pair, p_value=corrected, significant=True, verdict=f"{better} is better", to_settle=None
+    verdict = f"{better} is better"
+    return replace(pair, p_value=corrected, significant=True, verdict=verdict, to_settle=None)
+
+
+def holds_zero(interval: Interval) -> bool:
+    """A significant lead's interval can: it also allows for rare encounters unlike those seen."""
+    return (
+        interval.low is not None
+        and interval.high is not None
+        and interval.low <= 0 <= interval.high
     )
 
 

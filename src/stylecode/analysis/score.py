@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from stylecode.analysis import detail, human_scale
 from stylecode.analysis.groups import Group, Grouping, GroupTest, breakdown
-from stylecode.analysis.headline import Judge, Metric, estimate_of, interval_of
+from stylecode.analysis.headline import Judge, Metric, covered, estimate_of, interval_of
 from stylecode.analysis.human_scale import Humans, Second
 from stylecode.core.interval import Interval
-from stylecode.core.result import Result, Row, flat
+from stylecode.core.result import Note, Result, Row, flat
 from stylecode.core.sketch import sketch
 from stylecode.core.study import Clusters, Study
-from stylecode.errors import InputError
+from stylecode.errors import InputError, counted
 from stylecode.measures import humans, statistics
 from stylecode.measures.claims import Claims, claims
 from stylecode.measures.frequency import Band, by_frequency
@@ -122,7 +122,7 @@ def scored(judge: Judge, name: str, asked: Asked) -> Score:
         clusters=study.cluster,
         sketch=sketch(study.ids),
         match=match,
-        notes=notes,
+        notes=(*notes, *_unjudged_teams(judge)),
     )
     if match.ranking is not None:
         result = replace(result, ranking=match.ranks.summary(asked.at)).noting(*match.ranks.notes)
@@ -154,8 +154,6 @@ def signature(judge: Judge, asked: Asked) -> dict[str, object]:
 
 def _metric(judge: Judge, name: str) -> Metric:
     match, figure, clusters = judge.match(name), judge.figure(name), judge.study.clusters
-    is_mean = isinstance(figure, Ratio) and figure.bottom.dtype == bool
-    counted = figure.bottom if isinstance(figure, Ratio) and is_mean else match.counted
     found = estimate_of(figure, clusters)
     out_of = statistics.total(figure.bottom) if isinstance(figure, Ratio) else None
     metric = Metric(
@@ -163,11 +161,12 @@ def _metric(judge: Judge, name: str) -> Metric:
         judge.label,
         found.value,
         found.interval,
-        int(counted.sum()),
+        int(covered(figure, match).sum()),
         out_of,
         found.error,
     )
-    teams = [judge.match(team.name) for team in judge.study.seconds]
+    teams = [judge.against(team.name) for team in judge.study.seconds]
+    teams = judge.audited_teams() if judge.is_audited else teams
     if both := human_scale.sides(judge.measure, match, teams):
         return replace(metric, gap=both.gap.value, gap_interval=interval_of(both.gap, clusters))
     return metric
@@ -195,16 +194,20 @@ def _beside_humans(result: Score, judge: Judge, asked: Asked) -> Score:
 
 def _audited(judge: Judge, name: str, margin: float) -> Audited:
     study, (match, unjudged) = judge.study, judge.against_audit(name)
-    teams = [judge.against_audit(team.name)[0] for team in study.seconds]
-    both = human_scale.sides(SAMPLE_F1, match, teams)
-    is_comparable = both and both.gap.value is not None and not human_scale.is_a_human(study, name)
-    return Audited(
-        **vars(set_scores(match)),
-        interval=interval_of(
-            (judge.measure if judge.is_audited else SAMPLE_F1).of(match), study.clusters
-        ),
-        unjudged=unjudged,
-        humans=human_scale.judged(both, len(teams), margin, study.clusters)
-        if both and is_comparable
-        else None,
-    )
+    teams = judge.audited_teams()
+    both, beside = human_scale.sides(SAMPLE_F1, match, teams), None
+    if both and both.gap.value is not None and not human_scale.is_a_human(study, name):
+        beside = human_scale.judged(both, len(teams), margin, study.clusters)
+    measure = judge.measure if judge.is_audited else SAMPLE_F1
+    interval = interval_of(measure.of(match), study.clusters)
+    return Audited(**vars(set_scores(match)), interval=interval, unjudged=unjudged, humans=beside)
+
+
+def _unjudged_teams(judge: Judge) -> Iterator[Note]:
+    for team in judge.study.seconds if judge.has_audit else ():
+        if count := judge.against_audit(team.name)[1]:
+            message = (
+                f"The audit has no verdict on {counted(count, 'code')} of {team.name}, so that "
+                "team is left out of the audited figures. To use it, put it on the worksheet."
+            )
+            yield Note("unjudged_team", count, message)

@@ -7,13 +7,18 @@ understates error, since removing a wrong code does not add the right one.
 This module needs no numpy, so that two figures alone are split at once. `disagreement` measures.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from stylecode.analysis.ceiling import ceiling_of
 from stylecode.core.interval import Interval
 from stylecode.core.result import Result
 from stylecode.core.scale import EPSILON
+
+if TYPE_CHECKING:
+    from stylecode.core.study import Clusters
 
 
 @dataclass(frozen=True)
@@ -137,6 +142,7 @@ class Split(Result):
     upheld_share: float | None = None  # of `style_share`: in encounters with no rejected code
     residual_share: float | None = None  # the rest of it
     intervals: dict[str, Interval] = field(default_factory=dict)  # by the name of the figure
+    clusters: Clusters | None = None
     disputed: Disputed | None = None
     teams: tuple[Team, ...] = ()
     auditors: Auditors | None = None

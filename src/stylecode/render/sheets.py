@@ -22,8 +22,8 @@ _STEPS = (
     "With the chart at hand, give every code on the sheet 'audit' a verdict. The sheet does not "
     "show who gave a code.",
     *(f"{word}: {meaning}" for word, meaning in VERDICTS.items()),
-    "If a required code is missing, add a row with the encounter's id and that code. Any empty row "
-    "at the end will do. If you leave its verdict blank, it counts as required.",
+    "If a required code is missing, add a row at the end with the encounter's id and that code, "
+    "and mark it 'required'. An added row that is left blank counts as required too.",
     "Comments are optional. They are shown beside the code later, so leave out names of patients.",
 )
 _WIDTHS = {"encounter_id": 20, "code": 12, "description": 70, "verdict": 12, "comment": 40}

@@ -106,9 +106,16 @@ def _coders(result: Agreement) -> Iterator[Block]:
     )
     header = ["Coder", "Encounters", "Jaccard with the rest", "Gives more", "Gives less"]
     yield grid(header, rows, "lrrll", limit=12)
+    star = "* stands out. " * any(coder.stands_out for coder in result.by_coder)
+    yield f"{star}The codes given more and less are counted, not tested: some will be chance."
     pairs = (
-        (f"{p.a} and {p.b}", p.encounters, percent(p.jaccard), p_value(p.systematic.p_value or 0))
+        (f"{p.a} and {p.b}", p.encounters, percent(p.jaccard), _is_systematic(p))
         for p in sorted(result.pairs, key=lambda p: (not p.systematic.significant, p.jaccard or 0))
         if p.encounters
     )
-    yield grid(["Pair", "Encounters", "Jaccard", "Systematic?"], pairs, limit=3)
+    yield grid(["Pair", "Encounters", "Jaccard", "Systematic?"], pairs, "lrrl", limit=3)
+
+
+def _is_systematic(pair: Pair) -> str:
+    test = pair.systematic
+    return f"{'yes' if test.significant else 'not shown'} ({p_value(test.p_value or 0)})"

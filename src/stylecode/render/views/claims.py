@@ -6,6 +6,9 @@ from stylecode.core.interval import Interval
 from stylecode.core.scale import percent
 from stylecode.measures.claims import Claims
 from stylecode.render.document import Block, grid, span
+from stylecode.render.views.wording import p_value
+
+_SIDE_BY_SIDE = 3  # the systems that fit in a table
 
 
 def warnings(name: str, claims: Claims) -> list[str]:
@@ -15,17 +18,19 @@ def warnings(name: str, claims: Claims) -> list[str]:
         return []
     return [
         f"{name} leans to higher visit levels than gold: higher in {levels.over:,} of "
-        f"{levels.encounters:,} visits, and lower in {levels.under:,} ({_p(levels.p_value)})."
+        f"{levels.encounters:,} visits, and lower in {levels.under:,} "
+        f"({p_value(levels.p_value)})."
     ]
 
 
 def blocks(claims_by_name: Mapping[str, Claims]) -> Iterator[Block]:
-    """One table, with a column for each system. Nothing, if no system has a figure."""
-    columns = [dict(_rows(claims)) for claims in claims_by_name.values()]
-    labels = sorted({label for column in columns for label in column}, key=_ORDER.index)
-    if labels:
-        rows = [[label, *(column.get(label, "-") for column in columns)] for label in labels]
-        yield grid(["Claims (95% interval)", *claims_by_name], rows)
+    """Tables with a column for each system. Nothing, if no system has a figure."""
+    columns = {name: dict(_rows(claims)) for name, claims in claims_by_name.items()}
+    labels = sorted({label for column in columns.values() for label in column}, key=_ORDER.index)
+    for start in range(0, len(columns) if labels else 0, _SIDE_BY_SIDE):
+        names = list(columns)[start : start + _SIDE_BY_SIDE]
+        rows = ([label, *(columns[name].get(label, "-") for name in names)] for label in labels)
+        yield grid(["Claims (95% interval)", *names], rows)
 
 
 _ORDER = (
@@ -68,7 +73,3 @@ def _rows(claims: Claims) -> Iterator[tuple[str, str]]:
 
 def _estimate(value: float | None, interval: Interval) -> str:
     return "-" if value is None else f"{percent(value)} ({span(interval)})"
-
-
-def _p(value: float) -> str:
-    return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"

@@ -1,12 +1,15 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from stylecode.analysis.compare import PAPER_MEASURES, Comparison, OverRuns, Ranked, Standing
-from stylecode.analysis.leads import Pair, reverses
+from stylecode.analysis.leads import Pair, holds_zero, reverses
 from stylecode.core.scale import percent
 from stylecode.errors import counted
+from stylecode.measures.measure import AUDITED
 from stylecode.render.document import Block, Strong, grid, span
 from stylecode.render.views import claims, wording
 from stylecode.render.views.score import by_frequency, unjudged, without_missing
+
+_PAIRS_SHOWN = 6  # all those of four systems
 
 
 def view(result: Comparison) -> Iterator[Block]:
@@ -19,6 +22,8 @@ def view(result: Comparison) -> Iterator[Block]:
         yield from _pairs(result)
     yield from _style(result)
     yield from _beside_humans(result.systems)
+    if result.systems[0].scores[0].audited:
+        yield "The next figures are against gold, errors and all, and not against the audit."
     yield _for_paper(result.systems)
     yield from claims.blocks({each.name: each for each in result.systems})
     for each in (each for each in result.systems if each.by_frequency):
@@ -33,42 +38,81 @@ def headline(result: Comparison) -> str:
     if not result.pairs:
         figure = _over_runs(best.value, best.sd)
         return f"{best.name} scores {result.label} {figure} over {best.runs} runs."
-    text = _top(
-        result.systems, result.pairs, "" if result.metric == "sample_f1" else f" of {result.label}"
-    )
-    if (common := result.shared) is None:
-        return text
-    text += " But the systems answered different encounters, and an unanswered one counts as empty."
-    if not common.encounters:
-        return f"{text} No encounter was answered by all."
-    on_common = _top(common.systems, common.pairs)
-    return f"{text} On the {common.encounters:,} that all answered: {on_common}"
+    of = "" if result.metric == "sample_f1" else f" of {result.label}"
+    said = [_top(result.systems, result.pairs, of)]
+    lacking = [each.name for each in result.systems if _unjudged(each)]
+    if lacking and result.metric.startswith(AUDITED):
+        said.append(
+            f"The audit has no verdict on some codes of {', '.join(lacking)}, so the order may "
+            "change once they are judged."
+        )
+    if common := result.shared:
+        said.append(
+            "The systems answered different encounters, and an unanswered one counts as empty."
+        )
+        on_common = _top(common.systems, common.pairs, of)
+        said.append(
+            f"On the {common.encounters:,} that all answered: {on_common}"
+            if common.encounters
+            else "No encounter was answered by all."
+        )
+    return " ".join(said)
 
 
-def _top(systems: Sequence[Ranked | Standing], pairs: Sequence[Pair], of: str = "") -> str:
+def _unjudged(system: Ranked) -> int:
+    return sum(run.audited.unjudged for run in system.scores if run.audited)
+
+
+def _top(systems: Sequence[Ranked | Standing], pairs: Sequence[Pair], of: str) -> str:
     """What the data support about the system that ranks first."""
     best, next_best = systems[:2]
     own = [pair for pair in pairs if pair.a == best.name]
-    lead = wording.difference(best.value, next_best.value)
+    lead, p = wording.difference(best.value, next_best.value), own[0].p_value
     if lead is None:
         return f"{best.name} and {next_best.name} cannot be compared: a score is undefined."
-    if own[0].p_value is None:
+    if p is None:
         return (
             f"{best.name} is {percent(lead)} points{of} above {next_best.name}. "
             "That measure has no test."
         )
     if close := [pair for pair in own if not pair.significant]:
-        others = " or ".join(pair.b for pair in close)
-        size = wording.points(lead, own[0].interval)
+        return _no_clear_lead(close, {each.name: each.value for each in systems}, of)
+    if holds_zero(own[0].interval):
         text = (
-            f"There is no clear difference between {best.name} and {others}: "
-            f"the lead{of} over {next_best.name} is {size}."
+            f"{best.name} is probably ahead of {next_best.name}, by "
+            f"{wording.points(lead, own[0].interval, of)}. The test finds that lead "
+            f"({wording.p_value(p)}), but the interval is more cautious, and still holds zero"
         )
-        return f"{text} {wording.would_settle(close[0].to_settle)}".strip()
-    text = f"{best.name} is ahead of {next_best.name} by {percent(lead)} points{of}, beyond chance"
-    if reversed_by := [pair.b for pair in own if reverses(pair.against)]:
-        return f"{text}. But with another human team as gold, {reversed_by[0]} is ahead."
-    return text + (", though the lead may be style." if any(p.may_be_style for p in own) else ".")
+    else:
+        text = (
+            f"{best.name} is ahead of {next_best.name} by {percent(lead)} points{of}, beyond chance"
+        )
+    return text + _against_other_golds(own)
+
+
+def _no_clear_lead(close: Sequence[Pair], values: Mapping[str, float | None], of: str) -> str:
+    """The figures are those of the first of these pairs."""
+    pair = close[0]
+    lead = wording.difference(values[pair.a], values[pair.b]) or 0
+    text = (
+        f"There is no clear difference between {pair.a} and {' or '.join(p.b for p in close)}: "
+        f"the lead over {pair.b} is {wording.points(lead, pair.interval, of)}."
+    )
+    if pair.interval.low is not None and not holds_zero(pair.interval):
+        is_corrected = pair.p_value != pair.uncorrected_p_value
+        why = ", once it allows for all the pairs" * is_corrected
+        text += f" The test does not rule out chance{why} ({wording.p_value(pair.p_value or 0)})."
+    return f"{text} {wording.would_settle(pair.to_settle)}".strip()
+
+
+def _against_other_golds(pairs: Sequence[Pair]) -> str:
+    """The end of the sentence on a leader's significant leads."""
+    for pair in pairs:
+        for each in (each for each in pair.against if reverses([each])):
+            doubt = "" if each.significant else ", which could be chance"
+            size = percent(-(each.difference or 0))
+            return f". But with {each.name} as gold, {pair.b} is ahead by {size} points{doubt}."
+    return ", though the lead may be style." if any(pair.may_be_style for pair in pairs) else "."
 
 
 def _over_runs(mean: float | None, sd: float | None) -> str:
@@ -79,12 +123,12 @@ def _standings(result: Comparison) -> Block:
     label = result.label[0].upper() + result.label[1:]
     header = ["Rank", f"On {counted(result.encounters, 'encounter')}", label, "95% interval"]
     rows = [[s.rank, s.name, _over_runs(s.value, s.sd), span(s.interval)] for s in result.systems]
-    if result.systems[0].audited:
+    if result.metric.startswith(AUDITED):
         header.append("F1 against gold")
         rows = [[*row, percent(each.f1)] for row, each in zip(rows, result.systems, strict=True)]
     if common := result.shared:
         values = {each.name: percent(each.value) for each in common.systems}
-        header += ["Answered", f"On the {common.encounters:,} in common"]
+        header += ["Answered", f"On {common.encounters:,} in common"]
         rows = [
             [*row, f"{percent(each.answered)}%", values[each.name]]
             for row, each in zip(rows, result.systems, strict=True)
@@ -94,10 +138,11 @@ def _standings(result: Comparison) -> Block:
 
 def _caveats(result: Comparison) -> Iterator[str]:
     for each in result.systems:
-        if each.shared:
-            yield f"{each.name} lacks predictions. {without_missing(each.shared)}"
-        if each.audited and each.audited.unjudged:
-            yield f"{each.name}: {unjudged(each.audited.unjudged)}"
+        scores = each.audited if result.metric.startswith(AUDITED) else each
+        if scores and scores.shared:
+            yield f"{each.name} lacks predictions. {without_missing(scores.shared, result.metric)}"
+        if count := _unjudged(each):
+            yield f"{each.name}: {unjudged(count)}"
     if any(each.runs > 1 for each in result.systems):
         yield (
             "± is the standard deviation over runs. Intervals and tests are of these runs' mean on "
@@ -116,13 +161,24 @@ def _pairs(result: Comparison) -> Iterator[Block]:
                 span(pair.interval),
                 _p(pair.p_value),
                 "" if pair.wins is None else f"{pair.wins:,}/{pair.ties:,}/{pair.losses:,}",
-                pair.verdict,
+                _verdict(pair),
             ]
             for pair in result.pairs
         ),
         "lrrrrl",
-        limit=15,
+        limit=_PAIRS_SHOWN,
     )
+
+
+def _verdict(pair: Pair) -> str:
+    """The pair's verdict without its names, which the row has."""
+    if not pair.significant:
+        return pair.verdict
+    if reverses(pair.against):
+        return "depends on the gold"
+    if pair.may_be_style:
+        return "may be style"
+    return "probably better" if holds_zero(pair.interval) else "better"
 
 
 def _p(p: float | None) -> str:
@@ -142,9 +198,8 @@ def _style(result: Comparison) -> Iterator[Block]:
         for each in pair.against
     ]
     if rows:
-        yield grid(
-            ["Pair", "With this as gold", "Lead", "95% interval", "p (Holm)"], rows, "ll", limit=15
-        )
+        header = ["Pair", "With this as gold", "Lead", "95% interval", "p (Holm)"]
+        yield grid(header, rows, "ll", limit=_PAIRS_SHOWN)
     elif result.style_margin is not None:
         yield (
             f"Human agreement puts the ceiling at {percent(result.ceiling)}. A gap under "
@@ -156,9 +211,28 @@ def _style(result: Comparison) -> Iterator[Block]:
 
 
 def _beside_humans(systems: Sequence[Ranked]) -> Iterator[Block]:
-    for each in systems:
-        if humans := (each.audited or each).humans:
-            yield wording.beside_humans(each.name, humans)
+    """A sentence for each of two systems, and a table for more."""
+    found = {s.name: humans for s in systems if (humans := (s.audited or s).humans)}
+    if len(found) <= 2:
+        yield from map(wording.beside_humans, found, found.values())
+        return
+    rows = (
+        [
+            name,
+            percent(wording.difference(humans.f1, humans.system_f1)),
+            span(humans.interval),
+            humans.verdict
+            + (
+                f": takes about {humans.to_settle.encounters:,} encounters"
+                if humans.to_settle
+                else ""
+            ),
+        ]
+        for name, humans in found.items()
+    )
+    margin = next(iter(found.values())).margin
+    header = ["Beside human coders", "Points behind", "95% interval"]
+    yield grid([*header, f"Verdict, with a margin of {100 * margin:g}"], rows, "lrrl")
 
 
 def _for_paper(systems: Sequence[Ranked]) -> Block:

@@ -45,7 +45,8 @@ def _finding(result: Description, clear: list[Difference]) -> str:
     sentences = []
     if habits := _named(each for each in clear if each.habit):
         sentences.append(f"On the same encounters, the codings differ in habit: {habits}.")
-    if others := _named(each for each in clear if not each.habit):
+    shown = {each.measure for each in clear if each.habit}
+    if others := _named(each for each in clear if each.measure not in shown):
         sentences.append(
             f"{'Some also' if habits else 'The codings'} differ in {others}, but that may be case "
             "mix: it is not shown on encounters that both coded."
@@ -79,7 +80,8 @@ def _side_by_side(result: Description) -> Block:
 
 
 def _row_each(result: Description) -> Block:
-    header = ["Codes each", "R %", "Z %", "V to Y %", "Unspecified %", "Not billable %"]
+    header = ["Codes: each", "Symptom: (R) %", "Status: (Z) %", "External: cause %"]
+    header += ["Unspecified: %", "Not: billable %"]
     rows = (
         [c.name, c.encounters, *(_number(key, c.measures[key].value) for key in _LABELS)]
         for c in result.codings

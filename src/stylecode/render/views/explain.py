@@ -7,6 +7,7 @@ from stylecode.errors import counted
 from stylecode.render.document import Block, Grid, grid, span
 from stylecode.render.views.score import without_missing
 from stylecode.render.views.split import UNGRADED, shared_errors
+from stylecode.render.views.wording import units
 
 _KINDS = {
     "symptom": "symptom codes",
@@ -136,6 +137,7 @@ def view(result: Explanation) -> Iterator[Block]:
         yield items("", [item for item in result.items if item.cause == cause][:_ITEMS])
     if result.validity:
         yield validity(result.validity)
+    yield from units(result.clusters)
 
 
 def _by_fault(audit: AuditedLoss) -> Grid:
@@ -148,7 +150,7 @@ def _by_fault(audit: AuditedLoss) -> Grid:
 
 
 def side_by_side(lines: Sequence[Line]) -> Grid:
-    """One encounter's codes. The auditor's columns appear if they hold anything."""
+    """One encounter's codes. A comment follows its code's description, in quotes."""
 
     def given(line: Line) -> list[bool]:
         return [line.gold, line.pred, *line.seconds.values()]
@@ -159,8 +161,7 @@ def side_by_side(lines: Sequence[Line]) -> Grid:
             "Cause": line.cause and line.cause.replace("_", " "),
             "Verdict": line.verdict,
             "By the audit": line.part and line.part.replace("_", " "),
-            "Comment": line.comment,
-            "": line.description,
+            "": " ".join(filter(None, [line.description, line.comment and f'"{line.comment}"'])),
         }
 
     if not lines:

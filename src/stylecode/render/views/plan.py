@@ -11,6 +11,7 @@ _FIGURES = {
     "lead": ("the difference between the two systems", "between the two systems"),
 }
 _SMALL = 30  # under this many encounters, the made-up ones of an interval matter
+_SMALL_PILOT = 100  # and under this many units, they can double the need
 
 
 def view(result: Plan) -> Iterator[Block]:
@@ -37,8 +38,10 @@ def _basis(result: Plan) -> str:
     lacking = result.encounters - result.pilot_encounters
     clusters = result.clusters
     units = f" ({clusters.count:,} by {clusters.column}, which is allowed for)" if clusters else ""
+    is_small = (clusters.count if clusters else result.pilot_encounters) < _SMALL_PILOT
     return (
         f"That is {f'{lacking:,} more than' if lacking > 0 else 'no more than'} the pilot's "
-        f"{result.pilot_encounters:,}{units}, which have {spread}. That is an estimate itself, so "
-        f"the need may be from {result.range.low:,} to {result.range.high:,} (80% interval)."
-    )
+        f"{result.pilot_encounters:,}{units}. The width of its interval implies {spread}. That is "
+        f"an estimate itself, so the need may be from {result.range.low:,} to "
+        f"{result.range.high:,} (80% interval)."
+    ) + " A small pilot's interval errs on the wide side, so far fewer may do." * is_small

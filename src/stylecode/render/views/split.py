@@ -4,6 +4,7 @@ from stylecode.analysis.split import Auditors, Decision, Habit, Mistake, SharedE
 from stylecode.core.scale import percent
 from stylecode.errors import counted
 from stylecode.render.document import Block, Grid, grid, share, span, with_interval
+from stylecode.render.views.wording import units
 
 PARTS = {
     "error": "Error: a wrong code given, or a required one left out",
@@ -21,8 +22,9 @@ def headline(result: Split) -> str:
     parts = result.parts
     if parts is None or parts.error is None:
         return "There is no disagreement to split."
+    kind = "disputed encounter" if result.disputed_only else "audited encounter"
     text = (
-        f"Of the coders' disagreement on {counted(result.encounters or 0, 'audited encounter')}, "
+        f"Of the coders' disagreement on {counted(result.encounters or 0, kind)}, "
         f"{'at least ' * bool(parts.unsettled)}{share(parts.error)} is error"
         f"{with_interval(result.intervals['error'])}"
     )
@@ -72,7 +74,8 @@ def details(result: Split) -> Iterator[Block]:
     for team in result.teams:
         if own := [each for each in result.mistakes if each.coder == team.name]:
             yield f"For training, the errors of {team.name}:"
-            yield mistakes(own)
+            yield mistakes(own, max(_ROWS // len(result.teams), 3))
+    yield from units(result.clusters)
 
 
 def shared_errors(both: SharedErrors, graded: bool) -> str:
@@ -89,11 +92,12 @@ def decisions(chosen: Sequence[Decision]) -> Grid:
         codes = ", ".join(decision.codes)
         return f"{decision.name if len(decision.codes) > 3 else codes}: optional"
 
-    rows = (
-        [name(d), d.encounters, "; ".join(_habit(d, habit) for habit in d.habits), d.description]
-        for d in chosen
-    )
-    return grid(["Decision", "Times", "Who does what", ""], rows, "lrll", limit=_ROWS)
+    def who(decision: Decision) -> str:
+        habits = "; ".join(_habit(decision, habit) for habit in decision.habits)
+        return f"{decision.description}: {habits}" if decision.description else habits
+
+    rows = ([name(each), each.encounters, who(each)] for each in chosen)
+    return grid(["Decision", "Times", "Who does what"], rows, "lrl", limit=_ROWS)
 
 
 def _habit(decision: Decision, habit: Habit) -> str:
@@ -103,12 +107,12 @@ def _habit(decision: Decision, habit: Habit) -> str:
     return f"{habit.coder} " + ", ".join(f"{code} ({count:,})" for code, count in counts.items())
 
 
-def mistakes(chosen: Sequence[Mistake]) -> Grid:
+def mistakes(chosen: Sequence[Mistake], limit: int = _ROWS) -> Grid:
     rows = (
         [m.wrong or "-", m.right or "-", m.count, m.right_description or m.wrong_description]
         for m in chosen
     )
-    return grid(["Wrong code given", "Right code left out", "Times", ""], rows, "llrl", limit=_ROWS)
+    return grid(["Wrong code given", "Right code left out", "Times", ""], rows, "llrl", limit=limit)
 
 
 def _coders(result: Split) -> Grid:

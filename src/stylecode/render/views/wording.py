@@ -1,21 +1,26 @@
 """Sentences that several views share. None says more than its figures support."""
 
-from collections.abc import Iterator
+from __future__ import annotations
 
-from stylecode.analysis.groups import GroupTest
-from stylecode.analysis.human_scale import Humans
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 from stylecode.core.interval import Interval
 from stylecode.core.scale import percent
-from stylecode.core.study import Clusters
-from stylecode.measures.planning import Settling
+
+if TYPE_CHECKING:  # a view imports no analysis but its own
+    from stylecode.analysis.groups import GroupTest
+    from stylecode.analysis.human_scale import Humans
+    from stylecode.core.study import Clusters
+    from stylecode.measures.planning import Settling
 
 
-def points(value: float, interval: Interval) -> str:
+def points(value: float, interval: Interval, of: str = "") -> str:
     """ "20 points (13 to 28)", with a decimal where a whole number could hide the verdict."""
     ends = [end for end in (interval.low, interval.high) if end is not None]
     digits = 0 if all(abs(each) >= 0.1 for each in (value, *ends)) else 1
     size, *span = (f"{100 * each:z.{digits}f}" for each in (value, *ends))
-    return f"{size} points ({' to '.join(span)})" if span else f"{size} points"
+    return f"{size} points{of}" + (f" ({' to '.join(span)})" if span else "")
 
 
 def difference(high: float | None, low: float | None) -> float | None:
@@ -75,4 +80,7 @@ def groups_differ(by: str, test: GroupTest) -> str:
 
 def units(clusters: Clusters | None) -> Iterator[str]:
     if clusters is not None:
-        yield f"Intervals and tests count by {clusters.column}, with {clusters.count:,} values."
+        yield (
+            f"Encounters with the same {clusters.column} count as one in intervals and tests "
+            f"({clusters.count:,} in all)."
+        )
