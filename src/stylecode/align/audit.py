@@ -80,10 +80,12 @@ def with_audit(study: Study, sheets: Sequence[Source], sampled: bool = False) ->
             f"{read.inputs[0].name}: it has no verdict on any of these encounters. Fill it in, and "
             "check that it was made from these codings, and that its ids are unchanged."
         )
+    basis = replace(study.basis, inputs=study.basis.inputs + read.inputs).signed(
+        audit=_digest(audit)
+    )
     audit = replace(audit, listed=replace(listed, seen=seen), disputed_only=disputed_only)
-    basis = replace(study.basis, inputs=study.basis.inputs + read.inputs)
     basis = basis.noting(*read.notes, *_notes(audit, keys, added))
-    return replace(study, audit=audit, basis=basis.signed(audit=_digest(audit)))
+    return replace(study, audit=audit, basis=basis)
 
 
 def _require_whole_codes(settings: Settings) -> None:
@@ -247,12 +249,13 @@ def _notes(audit: Audit, keys: Sequence[Ints], added: Mask) -> list[Note]:
 def _digest(audit: Audit) -> str:
     """A short name for the verdicts, whatever the order of rows and the study's other codes."""
     listed = audit.listed
-    names = np.array([0, *(zlib.crc32(code.encode()) for code in listed.codes)], np.uint64)
-    entries = names[listed.code + 1] * audit.verdicts.astype(np.uint64)
-    entries *= names[audit.choices + 1] | np.uint64(1)
-    # Each encounter's sum, which may wrap around.
-    running = np.pad(np.cumsum(entries), (1, 0))
-    sums = np.diff(running[np.pad(np.cumsum(listed.sizes), (1, 0))])
+    names = np.array([zlib.crc32(code.encode()) for code in listed.codes], np.uint64)
+    entries = names.take(listed.code)
+    entries *= audit.verdicts.view(np.uint8)
+    in_choice = np.flatnonzero(audit.choices >= 0)
+    entries[in_choice] *= names[audit.choices[in_choice]] | np.uint64(1)
+    sums, sizes = np.zeros(len(listed), np.uint64), listed.sizes  # a sum may wrap around
+    sums[sizes > 0] = np.add.reduceat(entries, (np.cumsum(sizes) - sizes)[sizes > 0])
     by_id = arrays.order(listed.ids)
     by_id = by_id[sums[by_id] > 0]
     hashed = hashlib.sha256(sums[by_id].astype("<u8").tobytes())

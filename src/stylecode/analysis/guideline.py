@@ -1,9 +1,8 @@
 """What an audit leaves to do: decisions for a guideline, and each coder's errors for training."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
-from itertools import repeat
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -12,7 +11,7 @@ from stylecode.analysis.split import Decision, Habit, Mistake
 from stylecode.core import arrays, icd10cm
 from stylecode.core.arrays import Ints, Mask
 from stylecode.core.audit import Audit, Verdict, union
-from stylecode.core.codes import without_modifiers
+from stylecode.core.codes import System, without_modifiers
 from stylecode.core.codesets import CodeSets
 from stylecode.core.study import Study
 from stylecode.measures.audit import audit_of, on
@@ -24,12 +23,15 @@ Describe = Callable[[str], str]
 
 def describer(study: Study) -> Describe:
     """A function from a code, or the name of a choice, to its description. It remembers them."""
+    codes, table = study.gold.codes, icd10cm.bundled()
+    systems = study.gold.systems
+    icd10 = set(compress(codes, (systems.of_each(codes) == System.ICD10).tolist()))
 
     @cache
     def describe(name: str) -> str:
         if _OR in name:
             return " / ".join(filter(None, map(describe, name.split(_OR))))
-        return name and icd10cm.description(name, study.gold.systems)
+        return name and table.description(name, None if name in icd10 else systems)
 
     return describe
 
@@ -85,7 +87,8 @@ def _decisions(
     def codes(chosen: Mask) -> list[dict[str, int]]:
         """For each decision, how often each of its codes is among the chosen entries."""
         found: list[dict[str, int]] = [{} for _ in place]
-        for at, code, count in _counted_pairs(group[chosen], entries.code[chosen]):
+        counted = _counted_pairs(group[chosen], entries.code[chosen])
+        for at, code, count in np.transpose(counted).tolist():
             found[at][entries.codes[code]] = count
         return found
 
@@ -111,21 +114,41 @@ def mistakes(study: Study, describe: Describe) -> tuple[Mistake, ...]:
     if audit.is_graded:
         given = union(study.humans.values())
         given |= audit.filled_by(given)
-    found = []
+    names = _Names(study.gold.codes, choices)
+    found: list[Mistake] = []
     for coder in study.humans.values():
         wrong = audit.marked(Verdict.WRONG, coder)
         pairing = Pairing.of(wrong.having(wrong.keys[:0]), wrong)
         if given is not None:
             pairing = _substitutions(on(coder.seen, audit.lacked_by(coder)), wrong, given)
-        lacked, in_their_place = pairing.pairs
-        counts: Counter[tuple[str, str]] = Counter()
-        counts.update(zip(_names(in_their_place, {}), _names(lacked, choices), strict=True))
-        counts.update(zip(_names(pairing.extra, {}), repeat("")))
-        counts.update(zip(repeat(""), _names(pairing.missed, choices)))
-        for (gave, right), count in sorted(counts.items(), key=lambda item: (-item[1], item[0])):
-            said = describe(gave), describe(right)
-            found.append(Mistake(coder.name, gave or None, right or None, count, *said))
+        (lacked, in_their_place), missed, extra = pairing.pairs, pairing.missed, pairing.extra
+        gave = [names.of(in_their_place), names.of(extra), np.zeros(len(missed.keys), np.int64)]
+        needed = [names.of(lacked), np.zeros(len(extra.keys), np.int64), names.of(missed)]
+        *sides, counts = _counted_pairs(np.concatenate(gave), np.concatenate(needed))
+        order = np.argsort(-counts, kind="stable")
+        wrongs, rights = (names.in_order[side[order]].tolist() for side in sides)
+        found += [
+            Mistake(coder.name, code or None, right or None, count, describe(code), describe(right))
+            for code, right, count in zip(wrongs, rights, counts[order].tolist(), strict=True)
+        ]
     return tuple(found)
+
+
+class _Names:
+    """Numbers for the codes and the choices, in the order of their names. 0 stands for none."""
+
+    def __init__(self, codes: Sequence[str], choices: dict[int, str]) -> None:
+        self.in_order = np.array(["", *sorted({*codes, *choices.values()})], object)
+        place = {name: i for i, name in enumerate(self.in_order.tolist())}
+        self._of_code = np.array([place[code] for code in codes], np.int64)
+        self._of_choice = {key: place[name] for key, name in choices.items()}
+
+    def of(self, coding: CodeSets) -> Ints:
+        """Beside each key, the number of the choice that it stands for, or else of its code."""
+        numbers: Ints = self._of_code[coding.code]
+        at = np.flatnonzero(np.isin(coding.keys, list(self._of_choice)))
+        numbers[at] = [self._of_choice[key] for key in coding.keys[at].tolist()]
+        return numbers
 
 
 def _substitutions(lacked: CodeSets, wrong: CodeSets, given: CodeSets) -> Pairing:
@@ -143,12 +166,7 @@ def _substitutions(lacked: CodeSets, wrong: CodeSets, given: CodeSets) -> Pairin
     return pairing.by(np.where(is_sole, regrouped(lacked, kinds), -1), regrouped(wrong, kinds))
 
 
-def _names(coding: CodeSets, choices: dict[int, str]) -> list[str]:
-    """The code of each key, or the choice that it stands for."""
-    codes = map(coding.codes.__getitem__, coding.code.tolist())
-    return list(map(choices.get, coding.keys.tolist(), codes))
-
-
-def _counted_pairs(first: Ints, second: Ints) -> Iterator[tuple[int, int, int]]:
+def _counted_pairs(first: Ints, second: Ints) -> tuple[Ints, Ints, Ints]:
+    """The two sides of each distinct pair, in order, and how often it occurs."""
     pairs, counts = np.unique(first << 32 | second, return_counts=True)
-    return zip((pairs >> 32).tolist(), (pairs & 0xFFFFFFFF).tolist(), counts.tolist(), strict=True)
+    return pairs >> 32, pairs & 0xFFFFFFFF, counts

@@ -7,7 +7,7 @@ from stylecode.errors import counted
 from stylecode.measures.measure import AUDITED
 from stylecode.render.document import Block, Strong, grid, span
 from stylecode.render.views import claims, wording
-from stylecode.render.views.score import by_frequency, unjudged, without_missing
+from stylecode.render.views.score import by_frequency, unjudged
 
 _PAIRS_SHOWN = 6  # all those of four systems
 
@@ -140,7 +140,8 @@ def _caveats(result: Comparison) -> Iterator[str]:
     for each in result.systems:
         scores = each.audited if result.metric.startswith(AUDITED) else each
         if scores and scores.shared:
-            yield f"{each.name} lacks predictions. {without_missing(scores.shared, result.metric)}"
+            rest = wording.without_missing(scores.shared, result.metric)
+            yield f"{each.name} lacks predictions. {rest}"
         if count := _unjudged(each):
             yield f"{each.name}: {unjudged(count)}"
     if any(each.runs > 1 for each in result.systems):

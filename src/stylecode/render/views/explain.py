@@ -5,9 +5,8 @@ from stylecode.analysis.explain import AuditedLoss, CutShort, Explanation, Line,
 from stylecode.core.scale import percent
 from stylecode.errors import counted
 from stylecode.render.document import Block, Grid, grid, span
-from stylecode.render.views.score import without_missing
 from stylecode.render.views.split import UNGRADED, shared_errors
-from stylecode.render.views.wording import units
+from stylecode.render.views.wording import units, without_missing
 
 _KINDS = {
     "symptom": "symptom codes",

@@ -8,7 +8,7 @@ from stylecode.errors import counted
 from stylecode.measures.frequency import Band
 from stylecode.measures.measure import AUDITED
 from stylecode.measures.rankings import RankingScores
-from stylecode.measures.sets import SetScores, Shared
+from stylecode.measures.sets import SetScores
 from stylecode.render.document import Block, grid, share, span, with_interval
 from stylecode.render.views import claims, wording
 
@@ -63,21 +63,11 @@ def headline(result: Score) -> str:
         text += " That measure has no honest interval."
     if audited and audited.unjudged:
         text += f" {unjudged(audited.unjudged)}"
-    return f"{text} {without_missing((audited or result).shared, metric.name)}".strip()
+    return f"{text} {wording.without_missing((audited or result).shared, metric.name)}".strip()
 
 
 def unjudged(count: int) -> str:
     return f"The audit has no verdict on {count:,} of its codes, which count as wrong."
-
-
-def without_missing(shared: Shared | None, metric: str = "sample_f1") -> str:
-    """The figure is sample F1, which has to be said beside any other headline."""
-    if shared is None:
-        return ""
-    f1 = "sample F1 " * (metric.removeprefix(AUDITED) != "sample_f1") + percent(shared.f1)
-    if shared.f1 is None:
-        return f"It has predictions for only {shared.encounters:,}."
-    return f"On the {shared.encounters:,} that it has predictions for, it scores {f1}."
 
 
 def _beside_humans(result: Score, humans: Humans) -> Block:

@@ -108,11 +108,11 @@ def _habit(decision: Decision, habit: Habit) -> str:
 
 
 def mistakes(chosen: Sequence[Mistake], limit: int = _ROWS) -> Grid:
-    rows = (
-        [m.wrong or "-", m.right or "-", m.count, m.right_description or m.wrong_description]
+    rows = [
+        (m.wrong or "-", m.right or "-", f"{m.count:,}", m.right_description or m.wrong_description)
         for m in chosen
-    )
-    return grid(["Wrong code given", "Right code left out", "Times", ""], rows, "llrl", limit=limit)
+    ]
+    return Grid(["Wrong code given", "Right code left out", "Times", ""], rows, "llrl", limit)
 
 
 def _coders(result: Split) -> Grid:

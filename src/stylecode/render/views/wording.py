@@ -13,6 +13,7 @@ if TYPE_CHECKING:  # a view imports no analysis but its own
     from stylecode.analysis.human_scale import Humans
     from stylecode.core.study import Clusters
     from stylecode.measures.planning import Settling
+    from stylecode.measures.sets import Shared
 
 
 def points(value: float, interval: Interval, of: str = "") -> str:
@@ -63,6 +64,16 @@ def would_settle(settling: Settling | None) -> str:
         f"About {settling.encounters:,} encounters in all would show a gap of "
         f"{100 * settling.detect:.3g} points."
     )
+
+
+def without_missing(shared: Shared | None, metric: str = "sample_f1") -> str:
+    """The figure is sample F1, which has to be said beside any other headline."""
+    if shared is None:
+        return ""
+    if shared.f1 is None:
+        return f"It has predictions for only {shared.encounters:,}."
+    f1 = "sample F1 " * (not metric.endswith("sample_f1")) + percent(shared.f1)
+    return f"On the {shared.encounters:,} that it has predictions for, it scores {f1}."
 
 
 def groups_differ(by: str, test: GroupTest) -> str:
