@@ -25,12 +25,13 @@ def warnings(name: str, claims: Claims) -> list[str]:
 
 def blocks(claims_by_name: Mapping[str, Claims]) -> Iterator[Block]:
     """Tables with a column for each system. Nothing, if no system has a figure."""
-    columns = {name: dict(_rows(claims)) for name, claims in claims_by_name.items()}
-    labels = sorted({label for column in columns.values() for label in column}, key=_ORDER.index)
-    for start in range(0, len(columns) if labels else 0, _SIDE_BY_SIDE):
-        names = list(columns)[start : start + _SIDE_BY_SIDE]
-        rows = ([label, *(columns[name].get(label, "-") for name in names)] for label in labels)
-        yield grid(["Claims (95% interval)", *names], rows)
+    found = list(claims_by_name.items())
+    for start in range(0, len(found), _SIDE_BY_SIDE):
+        columns = {name: dict(_rows(own)) for name, own in found[start : start + _SIDE_BY_SIDE]}
+        labels = [label for label in _ORDER if any(label in own for own in columns.values())]
+        if labels:
+            rows = ([label, *(own.get(label, "-") for own in columns.values())] for label in labels)
+            yield grid(["Claims (95% interval)", *columns], rows)
 
 
 _ORDER = (
