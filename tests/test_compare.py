@@ -131,3 +131,10 @@ def test_latex_is_one_table_with_the_best_in_bold():
     assert r"\textbf{100.0}" in body
     assert "85.7" in body and r"\textbf{85.7}" not in body
     assert "ahead" not in body
+
+
+def test_runs_can_lead_a_single_run_on_a_micro_score():
+    gold = {str(i): ["I10", "E11.9", "J06.9", "Z23"] for i in range(60)}
+    half = {key: own[:2] for key, own in gold.items()}
+    result = compare(gold, gold, gold, half, names=["a", "a", "b"], metric="micro_f1")
+    assert result.pairs[0].significant

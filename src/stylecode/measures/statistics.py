@@ -120,7 +120,10 @@ class Ratio:
         pull = (self._pulls() - other._pulls()) * np.count_nonzero(counted)
         pooled = (total(self.top) + total(other.top)) / (total(self.bottom) + total(other.bottom))
         contrast = (self.top - pooled * self.bottom) - (other.top - pooled * other.bottom)
-        return Ratio((self.value - other.value + pull) * counted, counted, scale, contrast)
+        parts = (self.value - other.value + pull) * counted
+        # A mean over runs is out of encounters, so it cannot be swapped with a share of codes.
+        are_alike = (self.bottom.dtype == np.bool_) == (other.bottom.dtype == np.bool_)
+        return Ratio(parts, counted, scale, contrast if are_alike else parts)
 
     def _pulls(self) -> Floats:
         pulls: Floats = (self.top - (self.value or 0) * self.bottom) / total(self.bottom)
