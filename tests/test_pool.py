@@ -193,3 +193,8 @@ def test_a_ranking_pools_under_a_code_list():
     options = {"labels": ["I10", "E11.9", "Z23"], "codes": ["I10", "Z23"], "threshold": 0.5}
     pooled = pool(scored([0, 1, 2], **options), scored([3], **options), metric="p@5")
     assert (pooled.encounters, pooled.mean) == (2, approx(3 / 10))
+
+
+def test_patients_ids_are_not_even_hashed_into_a_result():
+    visits = write("visits.csv", "mrn,code\n7001234,I10\n")
+    assert score(visits, visits).sketch == ""

@@ -273,7 +273,7 @@ def test_the_audited_score_leads_on_the_audited_encounters():
     careless = CORRECT | {"c": []}  # which loses 1 more, by an error of its own
     said = top(html(stylecode.report(AUDITED_GOLD, careless, audit=audit)))
     assert "43% of its difference from the reference" in said
-    assert [(m.wrong, m.right) for m in result.mistakes["copy"]] == [("99215", "99213")]
+    assert [(m.wrong, m.right) for m in result.mistakes["copy"].listed] == [("99215", "99213")]
 
 
 def test_a_second_team_outside_the_audit_is_not_set_beside_it():
@@ -604,3 +604,16 @@ def test_it_prints_whole_on_a_few_pages(make, paper):
     (card,) = (each for each in pages if ">Scorecard<" in each)
     assert ">System<" in card
     assert card.count(">Behind<") == (6 if make is six_vendors else 0)
+
+
+def test_a_lead_whose_range_holds_zero_is_only_probable():
+    gold = {str(i): ["I10", "E11.9", "J06.9", "Z23"] for i in range(10)}
+    result = stylecode.report(gold, gold, {key: own[:3] for key, own in gold.items()})
+    assert result.comparison.pairs[0].significant
+    assert "its lead is probably more than chance" in html(result)
+
+
+def test_a_team_that_the_audit_did_not_judge_is_said_to_have_no_score():
+    sheet = write("audit.csv", "id,code,verdict\n1,I10,required\n")
+    result = stylecode.report({"1": "I10"}, {"1": "I10"}, second={"1": "Z23"}, audit=sheet)
+    assert "did not judge all of the second team" in html(result)

@@ -1,6 +1,6 @@
 """What the text says agrees with the figures beside it, and fits a terminal."""
 
-from conftest import notes, refusal, run, said, write
+from conftest import AUDIT, A, B, X, Y, notes, refusal, run, said, write
 from pytest import approx
 
 from stylecode import compare, describe, explain, plan, score, split
@@ -161,3 +161,14 @@ def test_many_coders_long_comments_and_many_vendors_fit_the_width():
     ):
         lines = run(*arguments).stdout.split("\nstylecode:")[0].splitlines()
         assert max(map(len, lines)) <= 100
+
+
+def test_a_table_with_long_names_fits_the_screen():
+    names = [f"--name={'a long name ' * 3}{i}" for i in range(2)]
+    lines = run("compare", A, X, Y, *names).stdout.splitlines()
+    assert max(len(line) for line in lines if "over" in line or "Verdict" in line) <= 100
+
+
+def test_the_guideline_takes_descriptions_from_a_code_table():
+    table = write("table.csv", "code,description\nR55,Our own words\n")
+    assert "Our own words" in said("split", A, B, "--audit", AUDIT, "--code-table", table)

@@ -70,7 +70,7 @@ def levelled(sets: list[CodeSets], level: Level, notes: list[Note]) -> list[Code
     if whole:
         message = (
             f"{counted(len(whole), 'code')} not known as ICD diagnoses ({some(whole, len(whole))}) "
-            "compared whole. Undotted ICD-9 needs an icd_version column."
+            "compared whole. If they are undotted ICD-9 diagnoses, add an icd_version column."
         )
         notes.append(Note("compared_whole", len(whole), message))
     labels = systems.labels(level, codes)

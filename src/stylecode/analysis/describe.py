@@ -125,7 +125,7 @@ def _ratios(
         return coding.sizes if flags.all() else coding.where(chosen[entries]).sizes
 
     system, kinds = systems.of_each(codes), systems.kinds(codes)
-    covered = system == (System.ICD10 if table._is_icd10 else System.ICD9)
+    covered = system == (System.ICD10 if table.is_icd10 else System.ICD9)
     facts = np.zeros((len(codes), 3), np.bool_)
     for i in np.flatnonzero(covered).tolist():
         facts[i] = look_up(codes[i])

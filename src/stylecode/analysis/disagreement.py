@@ -29,6 +29,7 @@ from stylecode.core import codesets
 from stylecode.core.arrays import Floats, Ints, Mask
 from stylecode.core.audit import Audit, Verdict
 from stylecode.core.codesets import CodeSets
+from stylecode.core.icd10cm import CodeTable
 from stylecode.core.scale import EPSILON
 from stylecode.core.study import Study
 from stylecode.errors import InputError
@@ -69,7 +70,7 @@ def can_split(study: Study) -> bool:
     return all(audit.verdicts_on(on(audit.seen, coding)).all() for coding in humans)
 
 
-def split(study: Study) -> Split:
+def split(study: Study, table: CodeTable) -> Split:
     """Split the disagreement of the study's human codings, on the audited encounters."""
     keep, notes = scorable(*study.humans.values())
     whole = study.select(keep & (_pairs_of(study) > 0))
@@ -86,8 +87,9 @@ def split(study: Study) -> Split:
 
     reading, apart = _reading(sums, "vote", audit), 1 - sums.mean("before")
     ratios = _ratios(sums, apart)
-    describe = guideline.describer(study)
-    mistakes = guideline.mistakes(study, describe)
+    describe = guideline.describer(study, table)
+    by_coder = guideline.mistakes(study, describe).values()
+    mistakes = tuple(each for own in by_coder for each in own.listed)
     result = replace(
         two_way(mean(sums.mean("before")), mean(sums.mean("vote after"))),
         encounters=len(study),

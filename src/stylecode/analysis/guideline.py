@@ -1,6 +1,7 @@
 """What an audit leaves to do: decisions for a guideline, and each coder's errors for training."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache, partial
 from itertools import compress
 from typing import Literal
@@ -8,11 +9,12 @@ from typing import Literal
 import numpy as np
 
 from stylecode.analysis.split import Decision, Habit, Mistake
-from stylecode.core import arrays, icd10cm
+from stylecode.core import arrays
 from stylecode.core.arrays import Ints, Mask
 from stylecode.core.audit import Audit, Verdict, union
 from stylecode.core.codes import System, without_modifiers
 from stylecode.core.codesets import CodeSets
+from stylecode.core.icd10cm import CodeTable
 from stylecode.core.study import Study
 from stylecode.measures.audit import audit_of, on
 from stylecode.measures.pairing import Pairing, grouped, kin, regrouped
@@ -21,10 +23,9 @@ _OR = " or "
 Describe = Callable[[str], str]
 
 
-def describer(study: Study) -> Describe:
+def describer(study: Study, table: CodeTable) -> Describe:
     """A function from a code, or the name of a choice, to its description. It remembers them."""
-    codes, table = study.gold.codes, icd10cm.bundled()
-    systems = study.gold.systems
+    codes, systems = study.gold.codes, study.gold.systems
     icd10 = set(compress(codes, (systems.of_each(codes) == System.ICD10).tolist()))
 
     @cache
@@ -107,15 +108,24 @@ def _decisions(
         yield Decision(kind, name, said, tuple(members), count, disputed, tuple(own))
 
 
-def mistakes(study: Study, describe: Describe) -> tuple[Mistake, ...]:
-    """Each coder's errors, the most frequent first."""
+@dataclass(frozen=True)
+class Mistakes:
+    """One coder's errors."""
+
+    listed: Sequence[Mistake]  # the most frequent first
+    kinds: int  # listed or not
+    count: int
+
+
+def mistakes(study: Study, describe: Describe, limit: int | None = None) -> dict[str, Mistakes]:
+    """By coder. With a `limit`, only that many kinds of error are listed."""
     audit = audit_of(study)
     choices, given = _choice_names(audit), None
     if audit.is_graded:
         given = union(study.humans.values())
         given |= audit.filled_by(given)
     names = _Names(study.gold.codes, choices)
-    found: list[Mistake] = []
+    found = {}
     for coder in study.humans.values():
         wrong = audit.marked(Verdict.WRONG, coder)
         pairing = Pairing.of(wrong.having(wrong.keys[:0]), wrong)
@@ -125,13 +135,14 @@ def mistakes(study: Study, describe: Describe) -> tuple[Mistake, ...]:
         gave = [names.of(in_their_place), names.of(extra), np.zeros(len(missed.keys), np.int64)]
         needed = [names.of(lacked), np.zeros(len(extra.keys), np.int64), names.of(missed)]
         *sides, counts = _counted_pairs(np.concatenate(gave), np.concatenate(needed))
-        order = np.argsort(-counts, kind="stable")
+        order = np.argsort(-counts, kind="stable")[:limit]
         wrongs, rights = (names.in_order[side[order]].tolist() for side in sides)
-        found += [
+        listed = [
             Mistake(coder.name, code or None, right or None, count, describe(code), describe(right))
             for code, right, count in zip(wrongs, rights, counts[order].tolist(), strict=True)
         ]
-    return tuple(found)
+        found[coder.name] = Mistakes(listed, len(counts), int(counts.sum()))
+    return found
 
 
 class _Names:

@@ -11,14 +11,16 @@ from stylecode import progress
 from stylecode.analysis import disagreement, guideline, lookup
 from stylecode.analysis.compare import Comparison, Ranked, compare
 from stylecode.analysis.explain import Explanation, Validity, explain
+from stylecode.analysis.guideline import Mistakes
 from stylecode.analysis.headline import Judge
 from stylecode.analysis.lookup import Code, Opened, Worst
 from stylecode.analysis.score import Asked, Score
-from stylecode.analysis.split import Decision, Mistake, Split
+from stylecode.analysis.split import Decision, Split
 from stylecode.core.icd10cm import CodeTable
 from stylecode.core.result import Result, Row, settings_of
 from stylecode.core.study import Study
 
+MISTAKES_LISTED = 10
 BANDS = ("0", "under 25", "25 to 50", "50 to 75", "75 to 100", "100")
 
 
@@ -63,7 +65,7 @@ class Report(Result):
     encounters: tuple[Opened, ...] = ()  # the worst first
     decisions: tuple[Decision, ...] = field(default=(), repr=False)  # that the audit left open
     # By the audit, the errors of each system and then of each human coding.
-    mistakes: dict[str, list[Mistake]] = field(default_factory=dict, repr=False)
+    mistakes: dict[str, Mistakes] = field(default_factory=dict, repr=False)
     codes: Sequence[Code] = field(default=(), repr=False, compare=False)
 
     def rows(self) -> list[Row]:
@@ -80,17 +82,21 @@ def gather(
 ) -> Report:
     """`whole` has the audit, on whole codes, where the judge's study is at another level."""
     study, audited = judge.study, whole or judge.study
-    describe = _describer(audited, table)
+    describe = guideline.describer(audited, table)
     progress.step("Gathering the findings")
     with ThreadPoolExecutor(2) as pool:  # numpy releases the interpreter; more would cost memory
-        comparing, splitting = pool.submit(compare, judge, asked), pool.submit(_split, audited)
+        comparing, splitting = (
+            pool.submit(compare, judge, asked),
+            pool.submit(_split, audited, table),
+        )
         explaining = {
             (each, name): pool.submit(_explanation, each, name, table)
             for each in dict.fromkeys([study, audited])
             for name in study.systems
         }
-        compared, split = comparing.result(), splitting.result()
-        mistakes = _mistakes(audited, [each.name for each in compared.systems], split, describe)
+        compared = comparing.result()
+        mistakes = _mistakes(audited, [each.name for each in compared.systems], describe)
+        split = splitting.result()
     found = [
         Findings(
             score=score,
@@ -138,8 +144,8 @@ def _explanation(study: Study, name: str, table: CodeTable) -> Explanation:
     return explain(study, name, table=table)
 
 
-def _split(study: Study) -> Split | None:
-    return disagreement.split(study) if disagreement.can_split(study) else None
+def _split(study: Study, table: CodeTable) -> Split | None:
+    return disagreement.split(study, table) if disagreement.can_split(study) else None
 
 
 def _distribution(score: Score) -> tuple[Band, ...]:
@@ -148,25 +154,15 @@ def _distribution(score: Score) -> tuple[Band, ...]:
     return tuple(Band(band, n, n / len(f1)) for band, n in zip(BANDS, counts, strict=True))
 
 
-def _describer(study: Study, table: CodeTable) -> guideline.Describe:
-    bundled = guideline.describer(study)
-    if table.signature is None:
-        return bundled
-    return lambda name: table.description(name, study.gold.systems) or bundled(name)
-
-
 def _mistakes(
-    study: Study, order: Sequence[str], split: Split | None, describe: guideline.Describe
-) -> dict[str, list[Mistake]]:
-    """The systems' errors are listed as a human coder's are. A split has the humans' already."""
+    study: Study, order: Sequence[str], describe: guideline.Describe
+) -> dict[str, Mistakes]:
+    """The systems' errors are listed as a human coder's are."""
     if study.audit is None:
         return {}
-    coders = study.systems if split else {**study.humans, **study.systems}
-    found = guideline.mistakes(replace(study, humans=coders, systems={}), describe)
-    by_coder: dict[str, list[Mistake]] = {name: [] for name in (*order, *study.humans)}
-    for each in (*found, *(split.mistakes if split else ())):
-        by_coder[each.coder].append(each)
-    return by_coder
+    coders = replace(study, humans={**study.humans, **study.systems}, systems={})
+    found = guideline.mistakes(coders, describe, MISTAKES_LISTED)
+    return {name: found[name] for name in (*order, *study.humans)}
 
 
 def _decisions(study: Study, describe: guideline.Describe) -> tuple[Decision, ...]:

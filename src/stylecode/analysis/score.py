@@ -54,7 +54,7 @@ class Score(Result, Claims, SetScores):
     groups: tuple[Group, ...] = ()
     groups_differ: GroupTest | None = None
     clusters: Clusters | None = None
-    sketch: str  # lets `pool` tell whether two results share encounters
+    sketch: str  # lets `pool` tell whether two results share encounters; blank for patients
     match: Match = field(repr=False, compare=False)
 
     def rows(self) -> list[Row]:
@@ -120,7 +120,7 @@ def scored(judge: Judge, name: str, asked: Asked) -> Score:
         answered=statistics.mean(match.pred.seen[match.counted]),
         audited=_audited(judge, name, asked.margin) if judge.has_audit else None,
         clusters=study.cluster,
-        sketch=sketch(study.ids),
+        sketch="" if study.places else sketch(study.ids),
         match=match,
         notes=(*notes, *_unjudged_teams(judge)),
     )

@@ -9,6 +9,7 @@ from stylecode.align.load import against_gold
 from stylecode.analysis.headline import Judge
 from stylecode.analysis.score import AT, Asked
 from stylecode.api.shared import known_jaccard, several
+from stylecode.core.scale import Typed, number
 from stylecode.core.settings import Settings, Source
 from stylecode.errors import InputError
 from stylecode.measures import measure
@@ -25,6 +26,7 @@ def prepared(
     if macro_over not in get_args(MacroOver):
         raise InputError("--macro-over must be 'either' or 'gold'.")
     if metric is not None:
+        metric = str(metric)
         measure.find(metric)
     asked = Asked(
         jaccard=known_jaccard(given.get("jaccard"), given.get("second")),
@@ -52,13 +54,13 @@ def prepared(
     return Judge(study, metric, macro_over), asked
 
 
-def _margin(points: float | None, second: Source) -> float:
-    if points is None:
+def _margin(typed: Typed | None, second: Source) -> float:
+    if typed is None:
         return MARGIN
     if not several(second):
         raise InputError("--parity is a verdict beside human coders. Add --second FILE.")
-    if not 0 <= points <= 100:
-        raise InputError(f"--parity takes points from 0 to 100, not {points:g}.")
+    if not 0 <= (points := number(typed)) <= 100:
+        raise InputError(f"--parity takes points from 0 to 100, not {typed}.")
     return points / 100
 
 

@@ -37,7 +37,7 @@ def pool(*sources: Source, metric: str | None = None) -> Pool:
         metric: The measure to pool. By default the results' own headline.
     """
     results, listed, notes = _read(sources)
-    measure, is_audited = measures.find(metric or _headline(results))
+    measure, is_audited = measures.find(str(metric or _headline(results)))
     name = AUDITED * is_audited + measure.name
     if listed and measure.name.startswith(("micro_", "macro_", "auc_")):
         raise InputError(f"A table's scores are pooled by encounters, and {measure.label} is not.")

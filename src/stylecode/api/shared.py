@@ -50,12 +50,14 @@ def several(given: Source) -> list[Source]:
 
 
 def _is_whole_source(item: object) -> bool:
-    if isinstance(item, Mapping):
-        from stylecode.read.names import id_rank
+    if isinstance(item, str | os.PathLike):
+        return True
+    from stylecode.read import files, names
 
-        return all(id_rank(str(key)) is None for key in item)
-    is_path = isinstance(item, str) or hasattr(item, "__fspath__")
-    return is_path or hasattr(item, "columns") or getattr(item, "ndim", None) == 2
+    if isinstance(item, Mapping):
+        return all(names.id_rank(str(key)) is None for key in item)
+    is_table = hasattr(item, "columns") or getattr(item, "ndim", None) == 2
+    return is_table or isinstance(item, files.Loaded)
 
 
 def known_jaccard(jaccard: Typed | None, second: Source) -> float | None:

@@ -17,6 +17,7 @@ def split(
     sampled: bool = False,
     before: Typed | None = None,
     after: Typed | None = None,
+    code_table: Source = None,
     level: Level | None = None,
     codes: Source = None,
     encounters: Source = None,
@@ -45,6 +46,7 @@ def split(
         sampled: The audit covers only some of the encounters.
         before: In place of codings and an audit, the mean Jaccard before an audit.
         after: With `before`, the mean Jaccard without the rejected codes.
+        code_table: Codes and their descriptions, in place of the bundled edition of ICD-10-CM.
     """
     settings, sheets = settings_from(locals()), several(audit)
     if before is not None and after is not None and not (codings or sheets):
@@ -56,7 +58,10 @@ def split(
     # Figures alone need no numpy.
     from stylecode.align.audit import auditable, with_audit
     from stylecode.analysis import disagreement
+    from stylecode.read.code_table import read_code_table
 
+    table = read_code_table(code_table)
     study = with_audit(auditable(codings, settings), sheets, sampled)
     progress.step("Splitting the disagreement")
-    return disagreement.split(study).signed(sampled=sampled or None).based_on(study.basis)
+    result = disagreement.split(study, table)
+    return result.signed(sampled=sampled or None, code_table=table.signature).based_on(study.basis)

@@ -48,6 +48,7 @@ def worksheet(codings: tuple[str, ...], **arguments: Any) -> Result:
 @options.audit
 @click.option("--before", metavar="J", help="The mean Jaccard before an audit.")
 @click.option("--after", metavar="J", help="The mean Jaccard without the rejected codes.")
+@options.code_table
 @options.settings("level")
 def split(codings: tuple[str, ...] = (), **arguments: Any) -> Result:
     """Split the disagreement of coders into error and style, and list what to settle and teach.

@@ -64,7 +64,7 @@ class CodeTable:
         `systems` may know that V58.61 is ICD-9 here, or J1100 HCPCS, while the table is ICD-10.
         """
         is_lookalike = systems and _is_icd10(code) and systems.of(code) is not System.ICD10
-        entry = None if is_lookalike and self._is_icd10 else self._entry(key_of(code))
+        entry = None if is_lookalike and self.is_icd10 else self._entry(key_of(code))
         return entry[1] if entry else ""
 
     def billable(self) -> dict[str, str]:
@@ -115,13 +115,13 @@ class CodeTable:
         return sorted(self._entries)
 
     @cached_property
-    def _is_icd10(self) -> bool:
+    def is_icd10(self) -> bool:
         """ICD-9 has no codes under the letters that ICD-10 adds."""
         return any(key[0] not in "EV" and _is_icd10(key) for key in self._entries)
 
 
 class _Bundled(CodeTable):
-    _is_icd10 = True
+    is_icd10 = True
 
     def __init__(self) -> None:
         spec = find_spec("simple_icd_10_cm")
@@ -213,7 +213,3 @@ def _library() -> Any:
     import simple_icd_10_cm
 
     return simple_icd_10_cm
-
-
-def description(code: str, systems: Systems | None = None) -> str:
-    return bundled().description(code, systems)

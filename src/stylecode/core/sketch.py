@@ -2,7 +2,7 @@
 
 It is a one-permutation MinHash. Each id's hash falls into one of 128 buckets, and a bucket keeps
 one byte of its least hash. Two sets agree in a bucket about as often as they overlap, and otherwise
-once in 255 times. One id in 32,000 fits any given byte, so the sketch holds no id.
+once in 255 times. Trying every short id could find some of them, so patients' ids get no sketch.
 """
 
 import math

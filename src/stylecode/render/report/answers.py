@@ -7,7 +7,7 @@ from typing import Literal
 from stylecode.analysis.compare import Comparison
 from stylecode.analysis.explain import Explanation
 from stylecode.analysis.human_scale import Humans, Second
-from stylecode.analysis.leads import Pair, reverses
+from stylecode.analysis.leads import Pair, holds_zero, reverses
 from stylecode.analysis.report import Findings, Report
 from stylecode.analysis.score import Score
 from stylecode.core.scale import percent
@@ -16,9 +16,10 @@ from stylecode.render.report import cautions, words
 from stylecode.render.views import wording
 from stylecode.render.views.split import shared_errors
 
-Lead = Literal["real", "style", "reverses", "coverage", "undecided", "untested"]
+Lead = Literal["real", "probable", "style", "reverses", "coverage", "undecided", "untested"]
 LEADS: dict[Lead, str] = {
     "real": "Real",
+    "probable": "Probable",
     "style": "May be style",
     "reverses": "Depends on the reference",
     "undecided": "Undecided",
@@ -62,7 +63,9 @@ def lead_of(pairs: Sequence[Pair]) -> Lead:
         return "undecided"
     if any(reverses(pair.against) for pair in pairs):
         return "reverses"
-    return "style" if any(pair.may_be_style for pair in pairs) else "real"
+    if any(pair.may_be_style for pair in pairs):
+        return "style"
+    return "probable" if any(holds_zero(pair.interval) for pair in pairs) else "real"
 
 
 def leaders_pairs(comparison: Comparison) -> list[Pair]:
@@ -72,7 +75,7 @@ def leaders_pairs(comparison: Comparison) -> list[Pair]:
 def _overall_lead(comparison: Comparison) -> Lead:
     """The leader's, which must hold too on the encounters that all systems answered."""
     lead, common = lead_of(leaders_pairs(comparison)), comparison.shared
-    if common is None or lead not in ("real", "style"):
+    if common is None or lead not in ("real", "probable", "style"):
         return lead
     own = [pair for pair in common.pairs if pair.a == comparison.systems[0].name]
     holds = len(own) == len(comparison.systems) - 1 and all(pair.significant for pair in own)
@@ -113,6 +116,7 @@ def _choice(comparison: Comparison, best: Score) -> list[str]:
         "real": f"{name} is the {rank} of the {of} systems"
         if is_settled
         else f"{name} clearly scores highest of the {of} systems",
+        "probable": f"{name} scores highest, and its lead is probably more than chance",
         "style": f"{name} scores highest, but its lead may be only style",
         "reverses": f"Which system is {rank} depends on whose coding is the reference",
         "coverage": f"{name} scores highest, but not clearly so where all systems answered",
@@ -151,7 +155,8 @@ def _lead(comparison: Comparison, best: Score) -> Answer:
     reasons = [f"It is {percent(size)} points above {runner_up.name}{likely}."]
     verdict = {
         "real": "Yes, it is more than chance.",
-        "style": "It is more than chance, but may be style.",
+        "probable": "Probably.",
+        "style": "It seems more than chance, but may be style.",
         "reverses": "Only against this reference.",
         "coverage": "It may come from unanswered encounters alone.",
         "undecided": "Undecided.",
@@ -181,6 +186,10 @@ def _doubt(comparison: Comparison, lead: Lead, best: Score) -> str:
             else "Human coders can differ by as much"
         )
         return f"{why}, so it may only reflect {style}."
+    if lead == "probable":
+        return (
+            "A test finds a lead, but the likely range is more cautious, and still includes none."
+        )
     if lead == "untested":
         return ""
     if words.is_audited(best):
@@ -263,6 +272,8 @@ def _no_humans(report: Report, score: Score) -> str:
             "Human coders do not score 100 against each other. To know what they would score, a "
             "second team has to code some of these encounters."
         )
+    if any(note.kind == "unjudged_team" for note in report.notes):
+        return "The audit did not judge all of the second team's codes, so that team has no score."
     if score.audited and score.humans:
         return "No audited encounter was coded by a second team."
     return "It is one of the human codings, so it cannot be set beside them."

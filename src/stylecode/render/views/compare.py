@@ -38,7 +38,7 @@ def headline(result: Comparison) -> str:
     if not result.pairs:
         figure = _over_runs(best.value, best.sd)
         return f"{best.name} scores {result.label} {figure} over {best.runs} runs."
-    of = "" if result.metric == "sample_f1" else f" of {result.label}"
+    of = "" if result.metric == "sample_f1" else f" in {result.label}"
     said = [_top(result.systems, result.pairs, of)]
     lacking = [each.name for each in result.systems if _unjudged(each)]
     if lacking and result.metric.startswith(AUDITED):

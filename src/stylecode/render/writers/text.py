@@ -4,10 +4,12 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 from stylecode.render.document import Block, Grid, Verbatim
 
 WIDTH = 100
+_NARROWEST = 20  # of a column that wraps
 _CONTROLS = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
 _IN_A_LINE, _IN_LINES = re.compile(rf"[\t\n{_CONTROLS}]"), re.compile(f"[{_CONTROLS}]")
 
@@ -34,15 +36,22 @@ def as_text(block: Block) -> str:
 
 
 def _table(grid: Grid) -> str:
-    """A last column of text wraps."""
+    """Columns of text wrap, the widest first, until the table fits."""
     rows = [list(map(printable, row)) for row in (*tiers(grid.header), *grid.first_rows)]
-    lines = []
-    for *cells, last in aligned(rows, grid.align):
-        start = "  ".join(["", *cells, ""])
-        room = max(WIDTH - _width(start), 30)
-        parts = textwrap.wrap(last, room) if cells and grid.align[-1] == "l" else [last]
-        lines.append((start + f"\n{' ' * _width(start)}".join(parts)).rstrip())
-    return "\n".join(filter(None, [*lines, grid.more and f"  {grid.more}"]))
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    texts = [i for i, side in enumerate(grid.align) if side == "l"]
+    for _ in range(sum(widths) + 2 * len(widths) - WIDTH if texts else 0):
+        widest = max(texts, key=widths.__getitem__)
+        widths[widest] -= widths[widest] > _NARROWEST
+
+    def folded(cell: str, width: int) -> list[str]:
+        if _width(cell) <= width:
+            return [cell]
+        return textwrap.wrap(cell, width, break_long_words=False, break_on_hyphens=False)
+
+    lines = [line for row in rows for line in zip_longest(*map(folded, row, widths), fillvalue="")]
+    table = ["  ".join(["", *cells]).rstrip() for cells in aligned(lines, grid.align)]
+    return "\n".join(filter(None, [*table, grid.more and f"  {grid.more}"]))
 
 
 def _width(text: str) -> int:
