@@ -5,7 +5,7 @@ EXAMPLE := data/example
 .PHONY: demo test tables wheel test-lowest test-live bench clean
 
 demo: .venv/.base
-	@$(BIN)/stylecode score $(EXAMPLE)/team_a.csv $(EXAMPLE)/system_x.jsonl --second $(EXAMPLE)/team_b.csv
+	@$(BIN)/stylecode score $(EXAMPLE)/team_a.csv $(EXAMPLE)/system_y.csv --second $(EXAMPLE)/team_b.csv
 	@echo; echo "The example is synthetic. To use stylecode yourself: . $(BIN)/activate"
 
 test: .venv/.dev
