@@ -47,6 +47,8 @@ def run() -> None:
     # A command is short and makes little garbage. Sweeping for it, and starting threads for linear
     # algebra, would take a fifth of a small run.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Arrow's own allocator reserves a gigabyte at once, which a limit on memory may not allow.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     gc.set_threshold(1_000_000)
     try:
         with as_a_process():
