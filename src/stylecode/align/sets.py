@@ -26,7 +26,7 @@ def packed(
     entries = np.count_nonzero(keys >= 0)  # a negative key is of an encounter that does not count
     score = -coding.score if coding.score is not None and coding.lowest_is_best else coding.score
     never = np.zeros(len(ids), np.bool_)
-    beside = score, coding.position, coding.units
+    beside = score, None if coding.position is None else coding.position == 1, coding.units
     sets = CodeSets(name, ids, vocabulary.codes, vocabulary.systems, keys, seen, never, *beside)
     sets = sets.in_order()
     repeats = int(entries - len(sets.keys))

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, get_args
 
-from stylecode.align.audit import with_audit
 from stylecode.align.load import against_gold
 from stylecode.analysis.headline import Judge
 from stylecode.analysis.score import AT, Asked
@@ -50,6 +49,8 @@ def prepared(
         train=given.get("train"),
     )
     if sheets := several(given.get("audit")):
+        from stylecode.align.audit import with_audit
+
         study = with_audit(study, sheets, sampled=True)
     return Judge(study, metric, macro_over), asked
 

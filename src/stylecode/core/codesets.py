@@ -6,7 +6,7 @@ ids and codes are aligned, and set operations between them are operations on sor
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -20,21 +20,6 @@ from stylecode.core.arrays import BLOCK, Floats, Ints, Mask, Texts
 from stylecode.core.codes import Systems
 
 UNPLACED = np.iinfo(np.int32).max
-
-
-def _add_units(units: Floats, into: Ints, more: Floats) -> None:
-    """An entry that states no quantity adds nothing, and hides no other's."""
-    stated = ~np.isnan(more)
-    units[into[stated]] = np.nan_to_num(units[into[stated]])
-    np.add.at(units, into[stated], more[stated])
-
-
-# The optional arrays, and how further entries of the same code are joined into each.
-_JOINED: dict[str, Callable[..., None]] = {
-    "score": np.fmax.at,
-    "position": np.minimum.at,
-    "units": _add_units,
-}
 
 
 def _bits(codes: Sequence[str]) -> int:
@@ -70,7 +55,7 @@ class CodeSets:
     emptied: Mask  # per encounter: a code list took all its codes
     # Beside each key, where the input has them:
     score: Floats | None = None  # the higher, the more likely the code
-    position: Ints | None = None  # 1 for the principal code; UNPLACED where the input does not say
+    principal: Mask | None = None  # the code is stated to be its encounter's first
     units: Floats | None = None  # NaN where the input does not say
 
     def __len__(self) -> int:
@@ -108,32 +93,54 @@ class CodeSets:
 
     def having(self, keys: Ints) -> CodeSets:
         """These keys in place of its own, and nothing beside them."""
-        return replace(self, keys=keys, score=None, position=None, units=None)
-
-    def beside(self) -> dict[str, Any]:
-        """The optional arrays that it has, by name."""
-        return {name: values for name in _JOINED if (values := getattr(self, name)) is not None}
+        return replace(self, keys=keys, score=None, principal=None, units=None)
 
     def in_order(self) -> CodeSets:
-        """From keys in any order: sorted, each once, and none negative. It takes their memory."""
-        if not (beside := self.beside()):
+        """From keys in any order: sorted, each once, and none negative. It takes their memory.
+
+        A repeated code has the best of its scores and the sum of its units.
+        """
+        # Few entries are principal or have units, so those are looked up again after the sort.
+        firsts = None if self.principal is None else self.keys[self.principal & (self.keys >= 0)]
+        if self.units is not None:
+            stated = ~np.isnan(self.units) & (self.keys >= 0)
+            lines, amounts = self.keys[stated], self.units[stated]
+        ordered = self._sorted()
+        size = len(ordered.keys)
+        if firsts is not None:
+            principal = np.zeros(size, np.bool_)
+            principal[ordered.find(np.sort(firsts))] = True
+            ordered = replace(ordered, principal=principal)
+        if self.units is not None:
+            units, at = np.full(size, np.nan), ordered.find(lines)
+            units[at] = 0
+            np.add.at(units, at, amounts)
+            ordered = replace(ordered, units=units)
+        return ordered
+
+    def _sorted(self) -> CodeSets:
+        """With any scores, and nothing else beside the keys."""
+        if self.score is None:
             keys = arrays.sort(self.keys)
             return self.having(arrays.distinct(keys[np.searchsorted(keys, keys.dtype.type(0)) :]))
         keys, order = arrays.sorted_with_order(self.keys)
         first = np.searchsorted(keys, keys.dtype.type(0))
         keys, order = keys[first:], order[first:]
         is_repeat = np.append(False, keys[1:] == keys[:-1])[: len(keys)]
-        repeats = np.flatnonzero(is_repeat)
-        into, kept = repeats - np.arange(1, len(repeats) + 1), order[~is_repeat]
-        joined: dict[str, Any] = {name: values.take(kept) for name, values in beside.items()}
-        for name, values in beside.items():
-            _JOINED[name](joined[name], into, values[order[repeats]])
-        return replace(self, keys=keys[~is_repeat], **joined)
+        repeats, score = np.flatnonzero(is_repeat), self.score.take(order[~is_repeat])
+        np.fmax.at(score, repeats - np.arange(1, len(repeats) + 1), self.score[order[repeats]])
+        return replace(self.having(keys[~is_repeat]), score=score)
 
     def where(self, chosen: Mask) -> CodeSets:
         """Only the chosen keys."""
-        beside = {name: values.compress(chosen) for name, values in self.beside().items()}
-        return replace(self, keys=self.keys.compress(chosen), **beside)
+
+        def kept(values: Any) -> Any:
+            return None if values is None else values.compress(chosen)
+
+        keys, score, principal, units = map(
+            kept, (self.keys, self.score, self.principal, self.units)
+        )
+        return replace(self, keys=keys, score=score, principal=principal, units=units)
 
     def __and__(self, other: CodeSets) -> CodeSets:
         mine = np.split(self.keys, range(BLOCK, len(self.keys), BLOCK))

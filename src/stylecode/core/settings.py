@@ -4,7 +4,6 @@ The command line's options, the keys of YAML files, the functions' documentation
 the rule for what may be pooled all derive from the fields of `Settings`.
 """
 
-import hashlib
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -225,6 +224,8 @@ def parse_by_input(typed: Iterable[Any]) -> dict[str, list[Any]]:
 
 def digest(items: Iterable[str]) -> str:
     """A short name for a set of texts, whatever their order."""
+    import hashlib  # which takes 3 ms, and most runs need no digest
+
     return hashlib.sha256("\n".join(sorted(set(items))).encode()).hexdigest()[:8]
 
 

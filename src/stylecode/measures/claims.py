@@ -198,11 +198,11 @@ class _Pair:
 
     def same_principal(self) -> Ratio | None:
         """The first diagnosis, or the first procedure where gold places no diagnosis."""
-        if self.gold.position is None or self.pred.position is None:
+        if self.gold.principal is None or self.pred.principal is None:
             return None
         firsts = [
-            self._only(self.gold, self.gold.position == 1),
-            self._only(self.pred, self.pred.position == 1),
+            self._only(self.gold, self.gold.principal),
+            self._only(self.pred, self.pred.principal),
         ]
         if self._procedures and not self._is_procedure[firsts[0].code].all():
             firsts = [first.where(~self._is_procedure[first.code]) for first in firsts]

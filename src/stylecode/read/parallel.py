@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -13,9 +14,9 @@ from stylecode.errors import InputError, quoted
 
 Rows = Sequence[Collection[Any]]
 _COLLECTIONS = list, tuple, set, frozenset
-_is_diagnosis = re.compile(rf"(?i)\W*(?:{ICD10}|{ICD9_DOTTED})(?![\w-])").match
-_is_code = re.compile(rf"(?i)\W*{ANY_CODE}(?![\w-])").match
-_is_bare_code = re.compile(ANY_CODE).fullmatch
+_is_diagnosis = partial(re.match, rf"(?i)\W*(?:{ICD10}|{ICD9_DOTTED})(?![\w-])")
+_is_code = partial(re.match, rf"(?i)\W*{ANY_CODE}(?![\w-])")
+_is_bare_code = partial(re.fullmatch, ANY_CODE)
 
 
 def is_array(source: Source) -> bool:
