@@ -49,7 +49,7 @@ def test_sorting_with_the_order(scale, keys):
 def test_repeats_keep_the_best_score_the_first_position_and_all_their_units(entries):
     keys, number, units = np.array(entries).reshape(-1, 3).T
     seen, codes = np.ones(1, bool), list("ABCD")
-    beside = number, number.astype(int), units
+    beside = number, number == 1, units
     sets = CodeSets(
         "a", arrays.texts(["1"]), codes, Systems(), keys.astype(int), seen, ~seen, *beside
     )
@@ -57,7 +57,7 @@ def test_repeats_keep_the_best_score_the_first_position_and_all_their_units(entr
     own = [[e for e in entries if e[0] == key] for key in sets.keys]
     assert sets.keys.tolist() == sorted({entry[0] for entry in entries} - {-1})
     assert sets.score.tolist() == [max(entry[1] for entry in each) for each in own]
-    assert sets.position.tolist() == [min(entry[1] for entry in each) for each in own]
+    assert sets.principal.tolist() == [min(entry[1] for entry in each) == 1 for each in own]
     stated = [sum(entry[2] for entry in each if entry[2] > 0) or np.nan for each in own]
     np.testing.assert_array_equal(sets.units, stated)
 

@@ -37,7 +37,9 @@ def pair(gold, pred, **settings):
         position, units = (np.array([entry[i] for entry in found]) for i in (1, 2))
         text = " ".join(coding.values())
         return replace(
-            sets, position=position if "#" in text else None, units=units if "*" in text else None
+            sets,
+            principal=position == 1 if "#" in text else None,
+            units=units if "*" in text else None,
         )
 
     study = against_gold(plain(gold), [plain(pred)], settings=Settings(**settings))
