@@ -23,7 +23,7 @@ from stylecode.read.cells import MAX_CELL, TOO_LONG
 from stylecode.read.table import HEAD_ROWS, Field, Grid
 
 Bytes = bytes | bytearray | mmap
-SMALL = 1 << 15  # bytes; below this, starting Arrow's parser takes longer than parsing
+SMALL = 1 << 12  # bytes; below this, starting Arrow's parser takes longer than parsing
 _MAX_LINE = 16 * MAX_CELL
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
 
