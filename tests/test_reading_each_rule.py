@@ -56,7 +56,7 @@ SAME = {
     "a slot in words": "id,dx1,diagnosis1,dx2\n1001,E11.9,Diabetes,I10\n1002,J06.9,Cold,\n",
     "ICD1 to ICD10": f"id,{','.join(f'ICD{n}' for n in range(1, 11))}\n"
     "1001,,,,,,,,,E11.9,I10\n1002,J06.9,,,,,,,,,\n",
-    "descriptions that start with codes": long(dx_name=["E11.8 Old", "I11.9 Old", "J06.0 Old"]),
+    "descriptions that start with codes": long(dx_name=["E11.9 DM", "I10 HTN", "J06.9 Cold"]),
     "codes in a prompt": long(prompt=["E11.9 or I10? Choose."] * 3),
     "codes in a note": long(note=["Seen today\nwell, E11.9, I10", "", ""]),
     "a reply with one more code": "id,codes,response\n"
