@@ -190,7 +190,7 @@ def test_attributes_and_the_patient():
     text = long(MRN=[7005678, 7005678, 7001234], site=["N", "", "S"], day=[1, 2, 1])
     (coding,) = codings_in(text, "gold", attributes=["Site"])
     found = {name: each.expanded().to_pylist() for name, each in coding.attributes.items()}
-    assert found == {"Site": ["N", "S"], "MRN": ["patient 2", "patient 1"]}
+    assert found == {"Site": ["N", "S"], "MRN": ["7005678", "7001234"]}
     assert (coding.patient, coding.places) == ("MRN", None)
     with pytest.raises(InputError, match="line 3: its encounter has a second 'day'"):
         codings_in(text, attributes=["day"])

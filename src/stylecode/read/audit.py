@@ -39,9 +39,7 @@ def read_sheets(sources: Sequence[Source], settings: Settings) -> Sheets:
         tables = [
             files.as_table(g, _merit, request.value("header"), "audit=") for g in found.values()
         ]
-        judged = [
-            table for table in tables if _merit(table.header) > 1 and table.named(_is_verdict)
-        ]
+        judged = [t for t in tables if _merit(t.header) > 1 and t.named(_is_verdict)]
         if not judged:
             raise tables[0].doubt("it has no verdicts on codes", "Name them 'code' and 'verdict'")
         for table in judged:
@@ -61,11 +59,8 @@ def _for_audits(settings: Settings) -> Settings:
 
 def _is_verdict(name: str) -> bool:
     is_other = names.says(re.sub(r"\(.*|\w+/.*", "", name), names.NO_VERDICT)
-    return (
-        names.has_role(name, Role.VERDICT)
-        and not is_other
-        and not names.has_role(name, Role.AUDITOR)
-    )
+    is_other = is_other or names.has_role(name, Role.AUDITOR)
+    return names.has_role(name, Role.VERDICT) and not is_other
 
 
 def _merit(row: Sequence[str]) -> int:
@@ -104,9 +99,8 @@ def _read(layout: Layout, shared_id: Sequence[str]) -> tuple[list[Ballot], int]:
         )
 
     auditors = list(_auditors(table, auditor_at, found.row_numbers))
-    return [ballot(who, p, theirs) for p in verdict_at for who, theirs in auditors], len(
-        encounters.values
-    )
+    ballots = [ballot(who, p, theirs) for p in verdict_at for who, theirs in auditors]
+    return ballots, len(encounters.values)
 
 
 def _error(table: Table, at: Ints, problem: str, entry: int) -> InputError:
@@ -134,9 +128,8 @@ def _auditors(table: Table, at: Sequence[int], entry_rows: Ints) -> Iterator[tup
         yield "", np.arange(len(entry_rows))
         return
     typed = table[at[0]].as_cells()
-    who = typed.recoded(
-        arrays.texts([" ".join(v.split()).title() for v in typed.values.to_pylist()])
-    )
+    tidied = [" ".join(name.split()).title() for name in typed.values.to_pylist()]
+    who = typed.recoded(arrays.texts(tidied))
     for i, auditor in enumerate(who.values.to_pylist()):
         yield auditor, np.flatnonzero(who.index[entry_rows] == i)
 

@@ -51,30 +51,20 @@ def _at_entries(
 def systems(layout: Layout, entries: Entries) -> Ints | None:
     """Each entry's system, by its column's name or else by a version column."""
     slots = columns.slots(layout, layout.codes)
-    versions = layout.claim(
-        [p for p in layout.free(Role.VERSION, Role.RUN, Role.UNKNOWN) if _is_version(layout, p)]
-    )
-    is_numbered = any(
-        slot.number == 1 and layout.says(p, r"icd 1\b.*")
-        for p, slot in zip(layout.codes, slots, strict=True)
-    )
-    by_name = [
-        System.OTHER
-        if slot.kind
-        else System.ICD9
-        if layout.says(p, names.ICD9) and not is_numbered
-        else System.UNKNOWN
-        for p, slot in zip(layout.codes, slots, strict=True)
-    ]
+    free = layout.free(Role.VERSION, Role.RUN, Role.UNKNOWN)
+    versions = layout.claim([p for p in free if _is_version(layout, p)])
+    is_numbered = any(layout.says(p, r"icd 1\b.*") for p in layout.codes)  # ICD9 follows ICD8
+    by_name = [System.OTHER if slot.kind else System.UNKNOWN for slot in slots]
+    for i, position in enumerate(layout.codes):
+        if not by_name[i] and not is_numbered and layout.says(position, names.ICD9):
+            by_name[i] = System.ICD9
     if not versions and not any(by_name):
         return None
 
     def by_value(column: Column) -> Ints:
         return np.fromiter(map(content.system, column.values.to_pylist()), np.int8)[column.index]
 
-    diagnoses = [
-        p for p, system in zip(layout.codes, by_name, strict=True) if system is not System.OTHER
-    ]
+    diagnoses = [p for p, slot in zip(layout.codes, slots, strict=True) if not slot.kind]
     own = companions(layout, versions, diagnoses)
     own = {
         p: [v for v in found or versions[:1] if shares_rows(layout, v, p)]
@@ -114,10 +104,8 @@ def are_procedures(entries: Entries, stated: Ints | None) -> Mask:
     """By the stated system, or else by shape. 25000 is a procedure unless the file has ICD-9."""
     values = entries.codes.values
     has_icd9 = content.matching(values, r"^[0-9]{3}[0-9]?$").any()
-    has_dots = (
-        content.have_dotted_code(values).any()
-        or not content.matching(values, "^[A-Z][0-9]{3}$").any()
-    )
+    has_undotted = content.matching(values, "^[A-Z][0-9]{3}$").any()
+    has_dots = content.have_dotted_code(values).any() or not has_undotted
     shapes = [PCS, ICD9_PROCEDURE, *([] if has_icd9 else [CPT]), *([HCPCS] if has_dots else [])]
     by_shape = content.matching(values, f"^(?:{'|'.join(shapes)})(?:-..)*$")[entries.codes.index]
     return by_shape if stated is None else np.where(stated == 0, by_shape, stated == System.OTHER)
@@ -140,12 +128,8 @@ def with_modifiers(layout: Layout, entries: Entries) -> Column:
     own = companions(layout, found, owners)
     for position in found:
         if sum(position in each for each in own.values()) != 1:
-            raise layout.stop(
-                position,
-                "could belong to several columns of codes",
-                None,
-                "number it as its code's column is",
-            )
+            way = "number it as its code's column is"
+            raise layout.stop(position, "could belong to several columns of codes", None, way)
     layout.claim(found)
     codes, typed = entries.codes, Column.stacked([table[p].as_cells() for p in found]).values
     said = [*typed.to_pylist(), ""]
@@ -165,12 +149,8 @@ def units(
     layout: Layout, entries: Entries, codes: Column, ids: Column, stated: Ints | None
 ) -> tuple[Floats | None, Mask | None]:
     """Each procedure's units, and the entries that a negative quantity has taken back."""
-    table = layout.table
-    found = [
-        p
-        for p in layout.free(Role.UNITS)
-        if not np.isnan(content.numbers(table[p].as_cells())).all()
-    ]
+    table, named = layout.table, layout.free(Role.UNITS)
+    found = [p for p in named if not np.isnan(content.numbers(table[p].as_cells())).all()]
     if not found:
         return None, None
     own = companions(layout, found, _procedure_columns(layout) or layout.codes)
@@ -184,8 +164,7 @@ def units(
         net = np.bincount(line, np.nan_to_num(counts, nan=1))
         voided = ((net <= 0) & (np.bincount(line, counts < 0) > 0))[line]
         count = int(voided[first].sum())
-        layout.note(
-            "voided_codes", count, f"{counted(count, 'code')} taken back by a negative quantity."
-        )
+        told = f"{counted(count, 'code')} taken back by a negative quantity."
+        layout.note("voided_codes", count, told)
     is_procedure = are_procedures(entries, stated)
     return np.where(is_procedure, counts, np.nan) if is_procedure.any() else None, voided

@@ -12,6 +12,7 @@ from stylecode.read import columns, content, doubts, groups, names
 from stylecode.read.entries import Entries
 from stylecode.read.layout import Layout
 from stylecode.read.names import Role
+from stylecode.read.table import Field
 
 
 @dataclass(frozen=True)
@@ -31,12 +32,9 @@ def choose(layout: Layout, ids: Column) -> int | None:
         return None
     if not found:
         free = layout.free(Role.CODER, Role.RUN, Role.UNKNOWN)
-        free = [
-            p for p in free if not layout.says(p, names.PROMPT) and doubts.names_coders(layout, p)
-        ]
-        free.sort(
-            key=lambda p: (not layout.says(p, names.PERSON), layout.roles[p] is not Role.CODER)
-        )
+        free = [p for p in free if not layout.says(p, names.PROMPT)]
+        free = [p for p in free if doubts.names_coders(layout, p)]
+        free.sort(key=lambda p: (not layout.says(p, names.PERSON), layout.roles[p] != Role.CODER))
         found = [p for p in free if groups.first_change(table[p], ids) is not None]
         found = found or [p for p in free if layout.roles[p] is Role.CODER]
     return layout.claim(found[:1])[0] if found else None
@@ -50,17 +48,21 @@ def named(layout: Layout, position: int) -> Column:
     return coders.recoded(arrays.texts([spelling[name.casefold()] for name in typed]))
 
 
+def _null_lists(column: Field) -> Mask | None:
+    """In a column of lists, the rows that have a null in place of one."""
+    return column.null if column.rows is not None or column.states is not None else None
+
+
 def by_rows(layout: Layout, coders: Column, entries: Entries, ids: Column) -> list[Coder]:
     table = layout.table
     blank = content.matching(coders.values, "^$")
     if (nameless := blank[coders.index][entries.rows]).any():
-        raise table.error(
-            "the row has no coder. Add one.", int(entries.row_numbers[nameless].min())
-        )
+        row = int(entries.row_numbers[nameless].min())
+        raise table.error("the row has no coder. Add one.", row)
     null = np.ones(table.height, np.bool_)
     for column in (table[position] for position in layout.codes):
-        is_list = column.rows is not None or column.states is not None
-        null &= column.null if is_list and column.null is not None else False
+        nulls = _null_lists(column)
+        null &= False if nulls is None else nulls
     found = [
         Coder(
             coders.values[i].as_py(),
@@ -83,10 +85,8 @@ def by_columns(
         said = np.zeros(table.height, np.bool_)
         for column in (table[position] for position in own):
             is_blank = content.are(column.text.values, content.NOT_SEEN)
-            is_list = column.null is not None and (
-                column.rows is not None or column.states is not None
-            )
-            said |= ~column.null if is_list else column.rows_with(~is_blank)  # type: ignore[operator]
+            nulls = _null_lists(column)
+            said |= column.rows_with(~is_blank) if nulls is None else ~nulls
         name = table.label(own[0]) if len(own) == 1 else columns.slots(layout, own)[0].owner
         theirs = np.repeat([position in own for position in layout.codes], entries.sizes)
         found.append(Coder(name, theirs, np.unique(ids.index[said]), own))

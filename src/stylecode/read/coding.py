@@ -23,7 +23,6 @@ from stylecode.read import (
     claims,
     coders,
     columns,
-    content,
     doubts,
     entries,
     files,
@@ -96,12 +95,11 @@ def _from_lists(layout: Layout) -> list[Coding]:
     _check(layout, found, encounters, units, coding)
     doubts.check_retries(layout, found, units)
     coding = _about_encounters(layout, coding, encounters)
-    if who is not None:
-        return _of_each(layout, coding, ~dropped, coders.by_rows(layout, who, found, encounters))
+    each = [] if who is None else coders.by_rows(layout, who, found, encounters)
     if len(by_owner) > 1:
-        return _of_each(
-            layout, coding, ~dropped, coders.by_columns(layout, by_owner, found, encounters)
-        )
+        each = coders.by_columns(layout, by_owner, found, encounters)
+    if len(each) > 1:
+        return _of_each(layout, coding, ~dropped, each)
     return [_where(coding, ~dropped) if dropped.any() else coding]
 
 
@@ -110,24 +108,17 @@ def _from_matrix(layout: Layout, at: list[int]) -> list[Coding]:
     found = matrices.read(layout, at, encounters)
     described = layout.described(layout.request.role, 0)
     if isinstance(found, matrices.Matrix):
-        codes, no_entries = found.codes, slice(0)
+        codes = Column(found.codes.expanded(), found.codes.index[:0])  # a matrix has no entries
         blocks = [_in_order(block, encounters) for block in found.blocks]
-        coding = Coding(
-            described,
-            encounters.where(no_entries),
-            Column(codes.expanded(), codes.index[no_entries]),
-            matrix=blocks,
-        )
+        coding = Coding(described, encounters.where(slice(0)), codes, matrix=blocks)
         return [_about_encounters(layout, coding, encounters, len(at))]
     coder_at = coders.choose(layout, encounters)
     who = None if coder_at is None else coders.named(layout, coder_at)
     coding = Coding(described, encounters.where(found.rows), found.codes)
     _check(layout, found, encounters, _units(encounters, who), coding)
     coding = _about_encounters(layout, coding, encounters, len(at))
-    if who is None:
-        return [coding]
-    everything = np.ones(len(found.codes.index), np.bool_)
-    return _of_each(layout, coding, everything, coders.by_rows(layout, who, found, encounters))
+    each = [] if who is None else coders.by_rows(layout, who, found, encounters)
+    return _of_each(layout, coding, True, each) if len(each) > 1 else [coding]
 
 
 def _in_order(block: arrays.Floats, encounters: Column) -> arrays.Floats:
@@ -151,9 +142,8 @@ def _with_companions(
     codes = claims.with_modifiers(layout, found)
     counts, voided = claims.units(layout, found, codes, units, stated)
     scores = ranking.read(layout, found, units)
-    position = (
-        None if scores.score is not None else principal.positions(layout, found, units, stated)
-    )
+    is_ranking = scores.score is not None
+    position = None if is_ranking else principal.positions(layout, found, units, stated)
     dropped = np.zeros(len(codes.index), np.bool_)
     for mask in (voided, scores.unassigned, entries.fillers(layout, codes)):
         dropped |= False if mask is None else mask
@@ -206,6 +196,14 @@ def _about_encounters(layout: Layout, coding: Coding, encounters: Column, width:
         name: table.find([name], "--cluster" if name == request.settings.cluster else "--by")[0]
         for name in request.attributes
     }
+    for name, at in wanted.items():  # output knows by an attribute's name whether to hide it
+        header = table.header[at]
+        is_private = names.role(header) is Role.PATIENT or names.says(header, names.BIRTH)
+        is_named = name == request.settings.cluster or names.squashed(name) == names.squashed(
+            header
+        )
+        if is_private and not is_named:
+            raise table.error(f"{name!r} is {table.shown(at)}, which names patients. Use its name.")
     patients = [p for p, role in layout.roles.items() if role is Role.PATIENT and [p] != layout.ids]
     patient = None
     if patients and request.position == 1:
@@ -223,22 +221,13 @@ def _about_encounters(layout: Layout, coding: Coding, encounters: Column, width:
 def _attribute(layout: Layout, position: int, encounters: Column) -> Column:
     column = layout.table[layout.claim([position])[0]].as_cells()
     is_patient = layout.roles.get(position) is Role.PATIENT
-    column = _anonymous(ids.tidy(layout, column)) if is_patient else column.stripped()
+    column = ids.tidy(layout, column) if is_patient else column.stripped()
     said = ~arrays.mask(pc.equal(column.values, arrays.text("")))[column.index]
     value, row = groups.one_each(column.index, encounters.index, len(encounters.values), said)
     if row is not None and not is_patient:
         shown = layout.table.shown(position)
         raise layout.table.error(f"its encounter has a second {shown}. Give each one value.", row)
     return Column(column.values, value)
-
-
-def _anonymous(patients: Column) -> Column:
-    """ "patient 1" and so on in place of the identifiers, so that no output can show one."""
-    numbers = np.empty(len(patients.values), np.int64)
-    numbers[arrays.order(patients.values)] = np.arange(1, len(numbers) + 1)
-    parts = arrays.text("patient"), arrays.arrow(numbers).cast("string"), arrays.text(" ")
-    blank = arrays.ints(pc.binary_length(patients.values)) == 0
-    return Column(content.blanked(pc.binary_join_element_wise(*parts), blank), patients.index)
 
 
 def _places(layout: Layout, encounters: Column) -> Callable[[Ints], list[str]]:
@@ -260,7 +249,7 @@ def _where(coding: Coding, keep: Mask) -> Coding:
 
 
 def _of_each(
-    layout: Layout, whole: Coding, counts: Mask, found: list[coders.Coder]
+    layout: Layout, whole: Coding, counts: Mask | bool, found: list[coders.Coder]
 ) -> list[Coding]:
     """Each coder's part, on the encounters that they saw."""
 
@@ -275,4 +264,4 @@ def _of_each(
             places=places and (lambda at: places(seen[at])),
         )
 
-    return list(map(part, found)) if len(found) > 1 else [_where(whole, counts)]
+    return list(map(part, found))

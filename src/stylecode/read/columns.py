@@ -11,6 +11,8 @@ from stylecode.read import cells, content, names
 from stylecode.read.layout import Layout
 from stylecode.read.names import Role, Slot
 
+_SPANS = r"(?:[0-9]{1,4} [0-9]{1,4};?)+"
+
 
 def choose(layout: Layout) -> list[list[int]]:
     """Claim the code columns. They are one coding or, where each coder has their own, several."""
@@ -67,17 +69,16 @@ def _by_name(layout: Layout) -> list[int]:
         return [] if has_rival else labels or named
     taken = set(slots(layout, coded))
     rest = sorted(set(named) - set(coded))
-    unfilled = (
-        p for p, s in zip(rest, slots(layout, rest), strict=True) if _belongs(layout, p, s, taken)
-    )
-    return sorted([*coded, *unfilled])
+    with_slots = zip(rest, slots(layout, rest), strict=True)
+    return sorted([*coded, *(p for p, slot in with_slots if _belongs(layout, p, slot, taken))])
 
 
 def _coded(layout: Layout, groups: list[list[int]]) -> list[int]:
     """Those that hold codes. Under a name such as "Other", the codes must be like the file's."""
+    stacked = layout.table.stacked
 
     def mostly_codes(group: list[int]) -> bool:
-        column = layout.table.stacked(group)
+        column = stacked(group)
         is_code = content.coded(column.values)
         if is_code.all() or not is_code.any():
             return bool(is_code.any())
@@ -88,10 +89,8 @@ def _coded(layout: Layout, groups: list[list[int]]) -> list[int]:
     coded = list(filter(mostly_codes, groups))
     sure = [p for group in coded if layout.says(group[0], names.SAYS_CODES) for p in group]
     if sure and (unsure := [group for group in coded if group[0] not in sure]):
-        known = [word.upper() for word in _first_words(layout.table.stacked(sure).values)]
-        alike = (
-            g for g in unsure if content.holds_codes(layout.table.stacked(g).values, known, True)
-        )
+        known = [word.upper() for word in _first_words(stacked(sure).values)]
+        alike = [g for g in unsure if content.holds_codes(stacked(g).values, known, hinted=True)]
         return sure + [position for group in alike for position in group]
     return [position for group in coded for position in group]
 
@@ -106,7 +105,8 @@ def _belongs(layout: Layout, position: int, slot: Slot, taken: set[Slot]) -> boo
     if slot in taken:  # the same place in words
         return False
     if content.empty(values).all():  # an unused slot, or a system that gave no answer
-        return layout.says(position, f"{names.SAYS_CODES}|{names.PREDICTED}")
+        is_answer = layout.request.role != "gold" and layout.says(position, names.PREDICTED)
+        return is_answer or layout.says(position, names.SAYS_CODES)
     is_sibling = slot.owner in {each.owner for each in taken} and (slot.place or slot.number)
     if not is_sibling or not layout.says(position, names.SAYS_CODES):
         return False
@@ -122,17 +122,12 @@ def _by_content(layout: Layout) -> list[int]:
     free = [p for p in free if table.header[p] or (p != table.overflow and table[p].filled.any())]
     replies, coders = layout.free(Role.REPLY), layout.free(Role.CODER)
     coded = [p for p in free if content.holds_codes(table[p].text.values)]
-    lists = [
-        p
-        for p in coded
-        if content.most(cells.start_with_code(content.filled(table[p].text.values)))
-    ]
+    said = {p: content.filled(table[p].text.values) for p in free}
+    lists = [p for p in coded if content.most(cells.start_with_code(said[p]))]
     if found := lists or coded or replies or (coders if len(coders) > 1 else []):
         return found
     unknown = [p for p in free if layout.roles[p] is Role.UNKNOWN]
-    numbers = [
-        p for p in unknown if content.most(content.coded(content.filled(table[p].text.values)))
-    ]
+    numbers = [p for p in unknown if content.most(content.coded(said[p]))]
     hinted = [p for p in unknown if layout.says(p, names.MAY_BE_CODES)]
     for found in (numbers, hinted, unknown if layout.request.value("header") else []):
         if len(found) == 1:
@@ -146,6 +141,9 @@ def _by_position(layout: Layout) -> list[int]:
     after = [p for p in layout.free(Role.UNKNOWN) if layout.ids[0] < p != table.overflow]
     said = {p: content.filled(table[p].text.values) for p in after}
     coded = [p for p in after if content.most(content.coded(said[p]))]
+    if coded and content.most(content.have_dotted_code(said[coded[0]])):  # then "182 190" is a span
+        after = [p for p in after if not content.most(content.are(said[p], _SPANS))]
+        coded = [p for p in coded if p in after]
     full = [p for p in after if table[p].filled.all()]
     # A full column of whole numbers beside ICD-10 may be a second id, a charge or an offset.
     numbers = [p for p in coded if not content.matching(said[p], "[A-Za-z.]").any()]
@@ -158,11 +156,8 @@ def _by_position(layout: Layout) -> list[int]:
     if not coded or is_doubtful:
         raise table.doubt("no column clearly holds the codes", way_out(layout))
     is_wide = len(coded) > 1  # so a slot that is seldom filled may hold nothing but a wrong answer
-    return [
-        p
-        for p in after
-        if p in coded or not len(said[p]) or (is_wide and p > coded[0] and p not in full)
-    ]
+    sparse = [p for p in after if not len(said[p]) or (is_wide and p > coded[0] and p not in full)]
+    return sorted({*coded, *sparse})
 
 
 def _by_owner(layout: Layout, found: list[int]) -> list[list[int]]:
@@ -201,9 +196,8 @@ def _has_lists(layout: Layout, position: int) -> bool:
 
 
 def _two_could_serve(layout: Layout, rivals: Sequence[int]) -> InputError:
-    return layout.table.doubt(
-        f"{layout.table.either(rivals)} could hold the codes", way_out(layout)
-    )
+    problem = f"{layout.table.either(rivals)} could hold the codes"
+    return layout.table.doubt(problem, way_out(layout))
 
 
 def _run_on(layout: Layout, found: list[int]) -> list[int]:
@@ -215,11 +209,9 @@ def _run_on(layout: Layout, found: list[int]) -> list[int]:
             break
         said = content.filled(table[position].text.values)
         is_past_the_end = position == table.overflow
-        if (is_named and not is_past_the_end) or (
-            len(said) and not content.coded(said).all() and any(table.header)
-        ):
+        if is_named and not is_past_the_end:
             break
-        if len(said) and not is_past_the_end and not any(table.header):
+        if len(said) and not (content.coded(said).all() if any(table.header) else is_past_the_end):
             break
         spilt += [position] if len(said) else []
     return spilt

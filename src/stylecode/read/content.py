@@ -26,13 +26,15 @@ STATUS = (
     "accepted|rejected|approved|denied|declined|dismissed|deleted|removed|dropped|void(?:ed)?"
     "|cancell?ed|(?:in)?active|(?:in)?valid|(?:in)?correct|wrong|negated|absent|ruled[ _-]?out"
     "|refuted|hypothetical|excluded?|discard(?:ed)?|accept|reject|ignore|entered-in-error"
+    "|delete|remove|fail(?:ed)?|disagreed?|(?:un|not )supported|draft|✗|✘|❌"
 )
 FAILED = "error|errored|failed|failure|time[d _]*out|exception"
 PRINCIPAL = "p|pdx|(?:principal|principle|primary|main)(?:[ _]d\\w+)?"
 NOT_PRINCIPAL = "[soa]|sdx|(?:secondary|other|additional|admit\\w*)(?:[ _]d\\w+)?"
 CODER = (
     r"(?:.*[^a-z])?(?:coder|annotator|rater|gold|truth|reference|human|team|vendor|model|llm|ai"
-    r"|pred(?:icted|iction)?|gpt|claude|llama|gemini|(?:run|seed|prompt|v)[ _-]?[0-9]+)"
+    r"|pred(?:icted|iction)?|gpt|openai|anthropic|claude|llama|gemini"
+    r"|(?:run|seed|prompt|v)[ _-]?[0-9]+)"
     r"(?:[^a-z].*)?"
 )
 NOT_SEEN = r"|n/?a|nan|null|\."
@@ -126,9 +128,9 @@ def names_systems(values: Texts) -> bool:
 def coded(values: Texts) -> Mask:
     """Which values start with a code, which may be a bare number, or have a lettered one inside."""
     starts = matching(values, rf"(?i)^\W*{ANY_CODE}\.?(?:$|[^\w.-]|-[A-Z]{{3}})")
-    return (
-        starts if starts.all() else starts | cells.start_with_code(values) | cells.hold_code(values)
-    )
+    if starts.all():
+        return starts
+    return starts | cells.start_with_code(values) | cells.hold_code(values)
 
 
 def starts_with_code(cell: str) -> bool:
@@ -161,15 +163,18 @@ def holds_codes(values: Texts, known: Collection[str] = (), hinted: bool = False
         return True
     if most(matching(said, rf"(?i)\b{_DOTTED}\b|^\W*{_VISIT}\b")):
         return True
+    if _resemble(said, known):
+        return True
     if not most(cells.start_with_code(said)):
         return False
     if most(cells.start_with_code(said, lettered=True)):
-        return hinted or _resemble(said, known) or not _is_serial(said, known)
-    if hinted and any(code[0].isdigit() for code in known):
+        return hinted or not _is_serial(said, known)
+    are_lists = most(matching(said, rf"^\W*{ANY_CODE}['\"]?[;|,] ?['\"]?{ANY_CODE}\b"))
+    if (hinted or are_lists) and any(code[0].isdigit() for code in known):
         return True
     are_dotted = most(matching(said, rf"^\W*{ICD9_DOTTED}(?:$|[^\w.])"))
     has_icd9 = any(map(_compiled(ICD9_DOTTED).fullmatch, known))
-    return (are_dotted and has_icd9) or _resemble(said, known)
+    return are_dotted and has_icd9
 
 
 def are_surely_codes(values: Texts, known: Collection[str]) -> bool:

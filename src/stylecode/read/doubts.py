@@ -5,7 +5,7 @@ Each check is of the whole column, and its message names an option that gets thr
 
 import numpy as np
 
-from stylecode.core.arrays import Ints, Mask
+from stylecode.core.arrays import Floats, Ints, Mask
 from stylecode.core.codes import undotted
 from stylecode.core.column import Column
 from stylecode.errors import counted, some
@@ -24,29 +24,26 @@ def check_codes(layout: Layout, entries: Entries) -> None:
     table = layout.table
     if layout.request.values("code_column"):
         return
-    known = None
-    for position in layout.free(*_MAY_HOLD_CODES):
-        role = layout.roles[position]
-        if layout.says(position, names.PROMPT) or not isinstance(table[position].items, Column):
-            continue
-        values = table[position].text.values
-        if (
-            not table[position].filled.any()
-            or content.are_scores(values)
-            or content.all_are(values, content.STATUS)
-        ):
-            continue
-        known = known or entries.codes.values.to_pylist()
-        is_predicted = role is Role.CODES and layout.says(position, names.PREDICTED)
-        is_reply = role is Role.REPLY or is_predicted
-        if role in (Role.CODES, Role.UNKNOWN, Role.CHOICE):
-            is_rival = content.holds_codes(values, known, layout.says(position, names.MAY_BE_CODES))
-        else:  # such as a "model" that holds its codes, and not its name
-            is_rival = content.are_surely_codes(values, known)
-        if (is_reply or is_rival) and not _is_their_source(layout, entries, position, is_reply):
-            ignore = table.option("--ignore-column", [position])
-            problem = f"{table.either([layout.codes[0], position])} could hold the codes"
-            raise table.doubt(problem, f"{columns.way_out(layout)}, or add {ignore}")
+    others = (p for p in layout.free(*_MAY_HOLD_CODES) if not layout.says(p, names.PROMPT))
+    if rivals := [p for p in others if _is_rival(layout, entries, p)]:
+        ignore = table.option("--ignore-column", rivals)
+        problem = f"{table.either([layout.codes[0], *rivals])} could hold the codes"
+        raise table.doubt(problem, f"{columns.way_out(layout)}, or add {ignore}")
+
+
+def _is_rival(layout: Layout, entries: Entries, position: int) -> bool:
+    role, column = layout.roles[position], layout.table[position]
+    if not isinstance(column.items, Column) or not column.filled.any():
+        return False
+    values, known = column.items.values, entries.spellings
+    if content.are_scores(values) or content.all_are(values, content.STATUS):
+        return False
+    is_reply = role is Role.REPLY or (role is Role.CODES and layout.says(position, names.PREDICTED))
+    if role in (Role.CODES, Role.UNKNOWN, Role.CHOICE):
+        has_codes = content.holds_codes(values, known, layout.says(position, names.MAY_BE_CODES))
+    else:  # such as a "model" that holds its codes, and not its name
+        has_codes = content.are_surely_codes(values, known)
+    return (is_reply or has_codes) and not _is_their_source(layout, entries, position, is_reply)
 
 
 def _is_their_source(layout: Layout, entries: Entries, position: int, is_reply: bool) -> bool:
@@ -62,7 +59,7 @@ def _is_their_source(layout: Layout, entries: Entries, position: int, is_reply: 
             return True
     elif is_reply and layout.says(first, names.GOLD):
         return False
-    spellings = [undotted(code).partition("-")[0] for code in entries.codes.values.to_pylist()]
+    spellings = [undotted(code).partition("-")[0] for code in entries.spellings]
     has_numbers = any(code.isdigit() for code in spellings)
     by_row: list[set[str]] = [set() for _ in range(column.height)]
     for row, code in zip(entries.row_numbers.tolist(), entries.codes.index.tolist(), strict=True):
@@ -88,7 +85,8 @@ def note_admitting(layout: Layout) -> None:
 def check_statuses(layout: Layout, units: Column, is_netted: bool) -> None:
     """A yes/no or a status differs between the rows of one encounter."""
     table = layout.table
-    for position in layout.free(Role.STATUS, Role.CHOICE, Role.UNKNOWN, Role.CODES, Role.VERSION):
+    others = Role.UNKNOWN, Role.CODES, Role.VERSION, Role.CONTEXT
+    for position in layout.free(Role.STATUS, Role.CHOICE, *others):
         column, is_named = table[position], layout.roles[position] in (Role.STATUS, Role.CHOICE)
         if layout.says(position, names.FIRST) or (is_netted and layout.says(position, names.VOID)):
             continue
@@ -103,9 +101,8 @@ def _holds_statuses(column: Field) -> bool:
     if not isinstance(column.items, Column):
         return bool(np.isin(column.items[~np.isnan(column.items)], (0, 1)).all())
     values = column.items.values
-    return content.is_yes_or_no(values) or (
-        len(values) < 30 and bool(content.are(values, content.STATUS).any())
-    )
+    has_status = len(values) < 30 and bool(content.are(values, content.STATUS).any())
+    return has_status or content.is_yes_or_no(values)
 
 
 def check_codings(layout: Layout, entries: Entries, units: Column, compared: Mask | None) -> None:
@@ -115,6 +112,8 @@ def check_codings(layout: Layout, entries: Entries, units: Column, compared: Mas
         return
     samples = [p for p in layout.free(Role.ID) if layout.says(p, "sample.*")]
     others = layout.free(Role.CODER, Role.RUN, Role.VERSION, Role.KEY, Role.UNKNOWN)
+    # Providers and sections divide rows too, so only their values can show that they are coders.
+    others += [p for p in layout.free(Role.CONTEXT) if names_coders(layout, p)]
     for position in (*others, *samples):
         if (row := groups.first_change(table[position], units)) is None:
             continue
@@ -130,8 +129,7 @@ def names_coders(layout: Layout, position: int) -> bool:
     if layout.roles[position] in (Role.CODER, Role.RUN) or layout.says(position, ".*version"):
         return True
     items = layout.table[position].items
-    is_few = isinstance(items, Column) and len(items.values) < _MAX_CODINGS
-    return is_few and bool(content.are(items.values, content.CODER).any())  # type: ignore[union-attr]
+    return isinstance(items, Column) and content.most(content.are(items.values, content.CODER))
 
 
 def _divides(column: Field, entries: Entries, units: Column, compared: Mask | None) -> bool:
@@ -139,9 +137,8 @@ def _divides(column: Field, entries: Entries, units: Column, compared: Mask | No
     if column.rows is not None or len(column.text.values) > _MAX_CODINGS:
         return False
     values, parts = column.text.values, groups.folded(column).index
-    if content.all_are(
-        values, f"{content.DATE}|final|{content.PRINCIPAL}|{content.NOT_PRINCIPAL}"
-    ) and not content.all_are(values, "[a-d]"):
+    dates_or_places = f"{content.DATE}|final|{content.PRINCIPAL}|{content.NOT_PRINCIPAL}"
+    if content.all_are(values, dates_or_places) and not content.all_are(values, "[a-d]"):
         return False
     rows, codes = entries.row_numbers, entries.codes.index
     rows, codes = (rows, codes) if compared is None else (rows[compared], codes[compared])
@@ -161,12 +158,13 @@ def _divides(column: Field, entries: Entries, units: Column, compared: Mask | No
     return bool((shares_codes and recurs) or (is_complete and not counts_rows))
 
 
-def check_ids(layout: Layout, found: Column, entries: Entries | None) -> None:
+def check_ids(layout: Layout, found: Column, entries: Entries) -> None:
     """One id covers several patients or visits, or is the number of a row."""
     table = layout.table
     patients = layout.free(Role.PATIENT)
     numbered = [p for p in patients if names.id_rank(table.header[p]) == names.PATIENT_RANK]
-    rivals = dict.fromkeys(numbered or patients, "patients")
+    births = [p for p in layout.free(Role.CONTEXT, Role.DETAIL) if layout.says(p, names.BIRTH)]
+    rivals = dict.fromkeys(numbered or patients or births, "patients")
     is_chosen = bool(layout.request.values("id_column"))
     if ids.name_patients(layout) and not is_chosen and len(found.values) < len(found.index):
         others = layout.free(Role.VISIT_DATE, Role.KEY, Role.UNKNOWN)
@@ -176,12 +174,10 @@ def check_ids(layout: Layout, found: Column, entries: Entries | None) -> None:
             both = table.option("--id-column", [*layout.ids, position])
             way = f"if it takes both to name an encounter, add {both}"
             raise layout.stop(position, f"shows that one id covers several {what}", row, way)
-    if (
-        not is_chosen
-        and entries
-        and isinstance(entries.rows, slice)
-        and _counts_rows(layout, found)
-    ):
+    # A plain "id" may be a database's own, with the next number for each code.
+    is_plain = not is_chosen and table.key is None and layout.says(layout.ids[0], "id")
+    has_one_each = isinstance(entries.rows, slice) and 2 < len(found.values) == len(found.index)
+    if is_plain and has_one_each and _are_row_numbers(content.numbers(found)):
         for position in layout.free(Role.ID, Role.PATIENT):
             if len(table[position].text.values) < table.height:
                 rival = table.either([*layout.ids, position])
@@ -195,17 +191,8 @@ def _may_name_visits(layout: Layout, position: int) -> bool:
     return content.all_are(values, rf"{content.DATE}|[a-z-]*[0-9]{{3}}[\w-]*")
 
 
-def _counts_rows(layout: Layout, found: Column) -> bool:
-    """Whether a plain "id" may be a database's own: each row has the next number."""
-    height = len(found.index)
-    if (
-        not layout.says(layout.ids[0], "id")
-        or not 2 < len(found.values) == height
-        or layout.table.key is not None
-    ):
-        return False
-    numbers = content.numbers(found)
-    return bool(numbers.min() in (0, 1) and numbers.max() - numbers.min() == height - 1)
+def _are_row_numbers(numbers: Floats) -> bool:
+    return bool(numbers.min() in (0, 1) and numbers.max() - numbers.min() == len(numbers) - 1)
 
 
 def check_retries(layout: Layout, entries: Entries, units: Column) -> None:
@@ -222,11 +209,8 @@ def check_retries(layout: Layout, entries: Entries, units: Column) -> None:
         return
     is_whole = names.says(table.header[first].partition(".")[0], names.WHOLE_SET)
     parts = [p for p in layout.roles if p not in layout.ids and layout.says(p, names.PART)]
-    if (
-        is_whole
-        and not layout.request.values("code_column")
-        and not any(groups.first_change(table[p], units) is not None for p in parts)
-    ):
+    has_parts = any(groups.first_change(table[p], units) is not None for p in parts)
+    if is_whole and not has_parts and not layout.request.values("code_column"):
         raise table.error(
             "its encounter has a second list of codes, as after a retry. Keep one, or to join "
             f"them, name the column with {table.option('--code-column', [first])}.",

@@ -25,6 +25,10 @@ class Entries:
     sizes: list[int]  # how many entries each column has
 
     @cached_property
+    def spellings(self) -> list[str]:
+        return list(self.codes.values.to_pylist())
+
+    @cached_property
     def row_numbers(self) -> Ints:
         return np.arange(len(self.codes.index)) if isinstance(self.rows, slice) else self.rows
 
@@ -69,9 +73,8 @@ def read(layout: Layout) -> Entries:
     layout.note("descriptions", lists.described, "descriptions beside codes were set aside.")
     if lists.without_codes.any():
         count = int(lists.without_codes[items.index].sum())
-        layout.note(
-            "replies_without_codes", count, f"--extract found no code in {counted(count, 'cell')}."
-        )
+        told = f"--extract found no code in {counted(count, 'cell')}."
+        layout.note("replies_without_codes", count, told)
     codes, at = lists.of(items)
     ends = np.cumsum([len(column.text.index) for column in columns])
     ends = ends if isinstance(at, slice) else np.searchsorted(at, ends.astype(at.dtype))
@@ -107,9 +110,8 @@ def _are_zeros_and_ones(values: Texts) -> bool:
     flags = r"(?i)^\W*(?:(?:[01](?:\.0?)?|true|false)(?:\W+|$))*$"
     if not content.matching(values[:1], flags).all():  # spares most files a pass
         return False
-    return bool(
-        content.matching(values, flags).all() and content.matching(values, "(?i)1|true").any()
-    )
+    has_one = content.matching(values, "(?i)1|true").any()
+    return bool(has_one and content.matching(values, flags).all())
 
 
 def fillers(layout: Layout, codes: Column) -> Mask | None:
@@ -124,7 +126,6 @@ def fillers(layout: Layout, codes: Column) -> Mask | None:
     count = int(found.sum())
     layout.note("fillers", count, f"{counted(count, 'filler')} such as 0 or -9 read as no code.")
     count = int((odd & ~is_filler)[codes.index].sum())
-    layout.note(
-        "odd_codes", count, f"{counted(count, 'code')} of no usual shape, compared as written."
-    )
+    told = f"{counted(count, 'code')} of no usual shape, compared as written."
+    layout.note("odd_codes", count, told)
     return found

@@ -85,13 +85,18 @@ def _found(grid: Grid, merit: Merit, prefix: str) -> tuple[int | None, bool]:
                 f"--header {prefix}{grid.number(at)}."
             )
     if named := [i for i, own in enumerate(merits) if own and not _is_like_data(i, grid)]:
-        at = named[-1] if data < len(head) else named[0]
-        return at, names.id_rank(head[at][0]) is not None
-    return _unfamiliar(grid, data, prefix), False
+        found: int | None = named[-1] if data < len(head) else named[0]
+    else:
+        found = _unfamiliar(grid, data, prefix)
+    row = [] if found is None else grid.head[found][:300]
+    familiar = sum(names.role(cell) in (Role.CODES, Role.CODER) for cell in row)
+    return found, familiar > 1 or (bool(named) and names.id_rank(row[0]) is not None)
 
 
 def _unfamiliar(grid: Grid, data: int, prefix: str) -> int | None:
     """The last row of words above the first code, if it is unlike the rows below it."""
+    if all(any(map(_may_be_code, row[1:300])) for row in grid.head[:HEAD_ROWS]):
+        return None
     worded = [
         i
         for i, row in enumerate(grid.head[:data])
@@ -108,6 +113,10 @@ def _unfamiliar(grid: Grid, data: int, prefix: str) -> int | None:
     return worded[0]
 
 
+def _may_be_code(cell: str) -> bool:
+    return content.starts_with_code(cell) or (cell.isdigit() and len(cell) > 5)  # as SNOMED's are
+
+
 def _filled(row: Sequence[str]) -> int:
     return sum(not cells.is_empty(cell.strip()) for cell in row[:300])
 
@@ -116,7 +125,7 @@ def _is_like_data(at: int, grid: Grid) -> bool:
     """Whether a row starts with a numbered id, as another row does."""
     firsts = [content.shape(row[0]) for row in grid.head if row]
     own = content.shape(grid.head[at][0])
-    return "0" in own and firsts.count(own) > 1
+    return "0" in own and firsts.count(own) > 1 and names.role(grid.head[at][0]) is not Role.CODES
 
 
 def holds_code(row: Sequence[str]) -> bool:
@@ -126,9 +135,8 @@ def holds_code(row: Sequence[str]) -> bool:
     if any(map(content.starts_with_lettered_code, row[:300])):
         return True
     has_id = bool(re.search(r"\d", row[0])) and len(row[0].split()) < 4
-    return (
-        has_id and not _numbers_its_columns(row) and any(map(content.starts_with_code, row[1:300]))
-    )
+    has_code = any(map(content.starts_with_code, row[1:300]))
+    return has_id and has_code and not _numbers_its_columns(row)
 
 
 def _heads_a_matrix(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:

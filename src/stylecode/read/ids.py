@@ -64,6 +64,8 @@ def _unfamiliar(layout: Layout) -> int:
     if not any(table.header):
         found = found[:1]
     found = [p for p in found if not content.most(content.have_dotted_code(table[p].text.values))]
+    found = [p for p in found if not content.all_are(table[p].text.values, r"\d+\.\d*[1-9]")]
+    found = found or table.named(lambda name: names.says(name, "idx|index"))
     found = [p for p in found if layout.roles[p] is Role.KEY] or found
     found = [p for p in found if table.header[p]] or found  # over pandas' index
     if len(found) > 1:

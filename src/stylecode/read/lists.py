@@ -55,13 +55,8 @@ def read_encounters(source: Source) -> Texts:
 
 def _has_two_kinds(table: Table) -> bool:
     """Whether the first two columns hold different things, and not ids that run on."""
-    first, second = (
-        {
-            (content.shape(v), len(v.strip()))
-            for v in content.filled(table[p].text.values).to_pylist()
-        }
-        for p in (0, 1)
-    )
+    said = (content.filled(table[p].text.values).to_pylist() for p in (0, 1))
+    first, second = ({(content.shape(v), len(v.strip())) for v in values} for values in said)
     return not second <= first
 
 

@@ -41,9 +41,7 @@ def choose(layout: Layout) -> list[int]:
     for position, (prefix, _) in layout.matrix.items():
         by_prefix.setdefault(prefix, []).append(position)
     own = [
-        at
-        for prefix, at in by_prefix.items()
-        if names.says(prefix, names.GOLD) != request.is_system
+        at for word, at in by_prefix.items() if names.says(word, names.GOLD) != request.is_system
     ]
     rivals = own or list(by_prefix.values())
     rivals += [[p] for p in listed if not layout.says(p, names.GOLD)]
@@ -68,9 +66,7 @@ def read(layout: Layout, found: list[int], ids: Column) -> Entries | Matrix:
         at, rows = np.nonzero(np.concatenate([block.T for block in blocks]))
         return Entries(codes.where(at).compact(), rows.astype(np.int32), [len(at)])
     _check_scores(layout, found, ids, codes, blocks)
-    return Matrix(
-        codes, [block.astype(np.float32) if block.dtype == bool else block for block in blocks]
-    )
+    return Matrix(codes, [b.astype(np.float32) if b.dtype == bool else b for b in blocks])
 
 
 def _check_scores(

@@ -34,6 +34,8 @@ class Role(Enum):
     VISIT_DATE = auto()
     KEY = auto()  # the id of something that is not known
     DETAIL = auto()  # changes nothing, so it is never loaded: text, dates, amounts, offsets
+    CONTEXT = auto()  # a provider, site or the like, unless its content is plainly something else
+    GROUPER = auto()  # a flag or a class that groupers use, as POA and HCC are, unless it has codes
     UNKNOWN = auto()
     # Only audit sheets, tables of notes and tables of scores ask for these.
     VERDICT = auto()
@@ -60,12 +62,13 @@ def _only(words: str) -> str:
 
 
 _NUMBER = "(?:ids?|[ug]uid|identifier|no|nr|num|number|nbr|key|ref|reference)"
-_PATIENT = "(?:subject|patient|pat|pt|bene|beneficiary|member|person|mrn|medical record)"
+_PATIENT = "(?:subject|patient|pat|pt|bene|beneficiary|desynpuf|member|person|mrn|medical record)"
 # From the surest name for an encounter to the least sure.
 _IDS = (
     f".*(?:encounter|encntr|hadm|admi?ss?i?o?n|hospitali[sz]ation|visit|visit occurrence) {_NUMBER}"
     f"|(?:(?:pat |patient )?(?:encounter|enc|hadm)|.*csn)(?: {_NUMBER})?",
-    f".*(?:claim|clm|account|acct|stay|episode|case|discharge|appointment|appt) {_NUMBER}"
+    f".*(?:claim|clm|account|acct|stay|spell|episode|case|discharge|appointment|appt) {_NUMBER}"
+    "|epikey|key (?:nis|nrd|ed)"
     "|clinical case|har|fin|(?:patient|pat|pt|hospital|hsp) (?:account|acct|visit|control no)",
     f".*(?:note|document|doc|(?<!medical.)(?<!medical)record|report|chart|file|article|sample"
     f"|example|custom) {_NUMBER}",
@@ -95,24 +98,27 @@ _SCORE = (
     "scores?|(?:log )?prob(?:s|a|ability|abilities)?|conf|confidences?|logits?|likelihood"
     "|similarity|sigmoid|relevance|[py] hat"
 )
-_EVENT = (
-    "service|svc|visit|admit|adm|admission|disch|discharge|encounter|enc|appt|appointment|chart"
-)
+_EVENT = "service|svc|visit|admit|adm|admission|disch|discharge|enc(?:ounter)?|appt|appointment"
 _VERDICT = "verdict|defensible|decision|judge?ment|upheld|audit result"
+_DIGITS = {"one": "1", "two": "2", "three": "3", "four": "4", "five": "5", "six": "6"}
 _FINAL = "final|consensus|adjudicat(?:ed|or|ion)"
 # What a name ends in when it tells of a code, and does not hold one.
 _ATTRIBUTE = (
-    r"desc\w*|titles?|names?|texts?|terms?|display|dates?|dt|dttm|\w*time|timestamp|at|on|year"
-    r"|month|day|counts?|cnt|total|len|length|pointers?|ptr|qualifier|chapter|category|group|block"
-    r"|reasons?|rsn|rationales?|reasoning|evidence|explanations?|justification|comments?|notes?"
-    r"|remarks?|start|end|begin|offsets?|spans?|url|path|amount|amt|weight|tokens?|ms|latency"
+    r"desc\w*|titles?|texts?|terms?|display|dates?|dt|dttm|\w*time|timestamp|at|on|year|month|day"
+    r"|counts?|cnt|total|len|length|pointers?|ptr|qualifier|suffix|reasons?|rsn|rationales?"
+    r"|reasoning|evidence|explanations?|justification|comments?|notes?|remarks?|start|end|begin"
+    r"|offsets?|spans?|url|amount|amt|weight|tokens?|ms|latency"
 )
-_HARMLESS = (
-    f"{_ATTRIBUTE}|lines?|row|index|idx|page|section|sentence|snippet|quote|mention|context|summary"
-    "|dialogue|transcript|input|thinking|charges?|chrg|costs?|price|paid|allowed|fee|rate|rvu|raf"
-    "|risk|age|sex|gender|race|dob|birth|los|provider|prov|physician|doctor|attending|surgeon|npi"
-    "|specialty|payer|payor|insurance|plan|facility|hospital|site|clinic|department|dept|ward|room"
-    "|bed|location|address|city|country|pos|place|disposition|currency|language|ndc|usage"
+_GROUPING = "names?|chapter|category|group|block|path"
+_MEASURE_OR_TEXT = (
+    "lines?|row|index|idx|page|sentence|snippet|quote|mention|summary|dialogue|transcript|input"
+    "|thinking|charges?|chrg|costs?|price|paid|allowed|fee|rate|discount|coinsurance|copay|age|los"
+)
+_CONTEXT = (
+    f"{_ATTRIBUTE}|{_GROUPING}|{_MEASURE_OR_TEXT}|section|context|gp|sex|gender|race|dob|birth"
+    "|provider|prov|physician|doctor|attending|surgeon|npi|specialty|payer|payor|insurance|plan"
+    "|facility|hospital|site|clinic|department|dept|ward|room|bed|location|address|city|country"
+    "|pos|place|disposition|currency|language|ndc|usage"
 )
 VOID = _has("void(?:ed)?|deleted?|cancell?ed|reversed")
 
@@ -130,33 +136,44 @@ _ROLES = (
         Role.RUN,
         rf"(?:\w+\b )?(?:model|llm|system|engine|run|attempt|retry|seed|prompt|template|variant"
         "|temperature|trial|repeat|repetition|replicate|epoch|checkpoint|experiment|config|arm"
-        rf"|round|pass|fold|iteration)(?: (?:{_NUMBER}|name|version|idx|index))?",
+        rf"|round|pass|fold|iteration)(?: (?:{_NUMBER}|name|version|idx|index))?"
+        "|prompt text",
     ),
     (
         Role.REPLY,
         _ends(
             "(?:responses?|completions?|generations?|generated|outputs?|answers?|reply|raw|out"
             "|message content)(?: (?:text|raw|json|content))?"
+            "|(?:model|llm|prediction|choices|parts) text"
         ),
     ),
     (Role.FAILURE, "(?:error|exception|failure|failed)(?: (?:message|msg|type|reason|code))?"),
     (
         Role.DETAIL,
         _has(
-            "poa|present on admission|admitting|admtn?g|(?:admit|adm|admission) (?:icd|dx|diag)\\w*"
-            "|chronic|hac|m?cc|hcc|raf|rvu|risk|severity|drg|apc|rev(?! cntr unit)|revenue|zip"
-            "|postal|billable|condition status|category coding|reason for|rsn visit|ed yn"
-            "|resource type|(?:excluded|rejected) codes"
-            f"|(?:{_EVENT}|note|charge|claim|bill|patient) type"
+            r"admitting|admtn?g|(?:admit|adm|admission) (?:icd|dx|diag)\w*|reason for|rsn visit"
+            "|(?:excluded|rejected) codes|rev(?! cntr unit)|revenue|zip|postal|post code|billable"
+            "|raw [dp]x|cpt number"
+            f"|condition status|category coding|(?:{_EVENT}|chart|note|charge|claim|bill|patient"
+            "|resource) type"
+        ),
+    ),
+    (
+        Role.GROUPER,
+        _has(
+            r"poa|present (?:on|at) adm\w*|chronic|hac|m?cc|hcc|raf|rvu|risk|severity|drg|apc"
+            "|diagnosis group|comorbidity (?:yn|flag|ind)|ed yn"
         ),
     ),
     (Role.VERSION, _has("version|vrsn|ver|vocabulary|system") + "|" + _ends("type|code set|kind")),
     (
         Role.VISIT_DATE,
-        f"dos|admission|(?:(?:{_EVENT}) )?(?:(?:date|dt|time) )+(?:of (?:{_EVENT}))?",
+        rf"dos|admission|(?:(?:{_EVENT}|chart|contact|(?:\w+ )?from) )?(?:(?:date|dt|time) )+"
+        f"(?:of (?:{_EVENT})|seen)?",
     ),
     (Role.UNITS, _ends("(?:units|qty|quantity)(?: (?:billed|value))?|(?:unit|srvc) (?:cnt|count)")),
     (Role.STATUS, VOID),
+    (Role.CONTEXT, _ends(f"{_GROUPING}|(?:has|in|by) (?:{_ATTRIBUTE}|summary)")),
     (Role.DETAIL, _ends(_ATTRIBUTE)),
     (Role.MODIFIER, _has("mods?|modifiers?|mdfr")),
     (
@@ -182,7 +199,8 @@ _ROLES = (
             "|ruled out|(?:in)?active|rejected|approved"
         ),
     ),
-    (Role.DETAIL, _has(f"{_HARMLESS}|{_DIAGNOSIS}|{_PROCEDURE}|concept|codes?") + r"\b(?:id|key)"),
+    (Role.UNKNOWN, _has(_PREDICTED) + r"\bid"),
+    (Role.DETAIL, _has(f"{_CONTEXT}|{_DIAGNOSIS}|{_PROCEDURE}|concept|codes?") + r"\b(?:id|key)"),
     (Role.KEY, _ends("ids?|[ug]uid|key")),
     (Role.UNKNOWN, _has("is|has|flag|ind|indicator|yn|n|num|source(?! value)")),
     (
@@ -192,7 +210,8 @@ _ROLES = (
         + _only(f"{_ABOUT}|{_FIRST}|{_LATER}")
         + f"|e m(?: (?:code|level))?|.*(?:{_PERSON}).*(?:codes?|labels?)",
     ),
-    (Role.DETAIL, _has(_HARMLESS)),
+    (Role.DETAIL, _ends(f"(?:{_MEASURE_OR_TEXT})(?: {_NUMBER})?")),
+    (Role.CONTEXT, _has(_CONTEXT)),
     (Role.UNKNOWN, ".*"),
     (Role.VERDICT, rf".*(?:{_VERDICT}).*|(?:{_AUDITOR})\b.+|(?:{_AUDITOR})[a-z]|audit|{_FINAL}"),
     (Role.FINAL, f".*(?:{_FINAL}).*"),
@@ -219,6 +238,7 @@ FIRST = _has(_FIRST) + "|pdx"
 DIAGNOSES = f".*(?:{_DIAGNOSIS}).*"
 ICD9 = "(?!.*10).*icd 9.*"
 PERSON = _has(_PERSON)
+BIRTH = _has("dob|birth (?:date|dt)|date of birth")
 ADMITTING = f"(?:admitting|admtn?g|admit|adm|admission)(?: (?:{_DIAGNOSIS}|{_GENERIC}|\\d+))+"
 PART = _has(f"(?:note|document|doc) {_NUMBER}|section|chunk")
 SAYS_VERDICT = f".*(?:{_VERDICT}|{_FINAL}).*"
@@ -245,8 +265,9 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 def words(name: str) -> str:
     """ "Visit #" as "visit no". A name of over 100 characters is text, and has no words."""
     plain = unicodedata.normalize("NFKD", name[:101]).encode("ascii", "ignore").decode()
-    found = re.findall(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|[0-9]+", plain.replace("#", " no "))
-    return " ".join(found).lower() if len(name) <= 100 else ""
+    plain = plain.replace("#", " no ").replace("(s)", "")
+    found = map(str.lower, re.findall(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|[0-9]+", plain))
+    return " ".join(_DIGITS.get(word, word) for word in found) if len(name) <= 100 else ""
 
 
 def squashed(name: str) -> str:
@@ -260,18 +281,21 @@ def says(name: str, pattern: str) -> bool:
 def _own_name(name: str) -> str:
     """Of a nested field's path, the end that says what it is: "code", or "encounter.reference"."""
     *parents, last = re.split(r"\.(?=[A-Za-z_]{2})", name)
-    while parents and says(last, "(?:coding |value )?(?:code|value)|id|reference|name|content"):
+    vague = "(?:coding |value )?(?:code|value)|id|reference|name|content(?: text)?|text"
+    while parents and says(last, vague):
         last = f"{parents.pop()}.{last}"
     return last
 
 
 @lru_cache(1 << 14)
 def role(name: str) -> Role:
+    if re.search(r"\b(usage|options)\.", name):  # counts of tokens, or what an annotator could pick
+        return Role.DETAIL
     own = _own_name(name)
     found = next(role for role, pattern in _ROLES if says(own, pattern))
     is_nested_code = own.lower().endswith(".code") and not says(own, _has("category|type|class"))
     about_an_item = says(own, _has("evidence|spans?|mentions?|notes?|lines?"))
-    if is_nested_code and (found is Role.UNKNOWN or (found is Role.DETAIL and about_an_item)):
+    if is_nested_code and (found is Role.UNKNOWN or (found is Role.CONTEXT and about_an_item)):
         return Role.CODES
     return found
 
@@ -337,7 +361,7 @@ SURE_MATRIX = 20  # more columns than this that are named for codes need no look
 def matrix_codes(header: Sequence[str]) -> dict[int, tuple[str, str]]:
     """The columns that are named for a code, if several are: each one's prefix, and its code.
 
-    A prefix is a word such as "prob_". Columns that are counted, from dx_1 to dx_120, are none.
+    A prefix is a word such as "prob_". Neither dx_1 to dx_120 nor hcc_v24 is named for a code.
     """
     if sum(bool(re.search("[0-9]", name)) for name in header[:300]) < 2:
         return {}
@@ -345,5 +369,5 @@ def matrix_codes(header: Sequence[str]) -> dict[int, tuple[str, str]]:
     found = {p: (m[1], m[2]) for p, name in enumerate(header) if (m := split(name))}
     present = set(header)
     counted = {prefix for prefix, _ in found.values() if {f"{prefix}1", f"{prefix}2"} <= present}
-    found = {p: (prefix, code) for p, (prefix, code) in found.items() if prefix not in counted}
+    found = {p: f for p, f in found.items() if f[0] not in counted and role(f[0]) != Role.GROUPER}
     return found if len(found) > 1 else {}

@@ -65,14 +65,22 @@ def from_columns(
     for key, values in columns:
         leaves += [(key, 0, values)] if callable(values) else _leaves(key, values, levels, 0)
     header = [key for key, _, _ in leaves]
+    is_sure = not any(is_mention(key.rpartition(".")[2]) for key in header if "." in key)
     if len(levels) == 1:
-        return Table(name, header, lambda at: [leaves[p][2]() for p in at], locate)
+        return Table(name, header, lambda at: [leaves[p][2]() for p in at], locate, is_sure=is_sure)
     record = np.concatenate([np.arange(size), *(level.owners[0] for level in levels[1:])])
 
     def read(positions: Sequence[int]) -> list[Field]:
         return [_spread(leaves[p][2](), leaves[p][1], levels) for p in positions]
 
-    return Table(name, header, read, lambda row: locate(int(record[row])), record=record)
+    return Table(
+        name, header, read, lambda i: locate(int(record[i])), record=record, is_sure=is_sure
+    )
+
+
+def is_mention(key: str) -> bool:
+    """Whether a key may be words of a note, as in {"chest pain": "R07.9"}. None is ever shown."""
+    return " " in key.strip() and names.role(key) is Role.UNKNOWN
 
 
 def columns_of(objects: Sequence[Mapping[Any, Any]]) -> Iterator[tuple[str, list[Any]]]:
@@ -107,16 +115,13 @@ def _leaves(
         yield from _fields(key, values, levels, level, depth)
         return
     null = np.array([value is None for value in values], np.bool_)
+    has_sets = any(issubclass(kind, set | frozenset) for kind in kinds)
     lists = values if kinds <= {list, tuple, set, frozenset} else list(map(_listed, values))
     rows = np.repeat(np.arange(len(lists), dtype=np.int32), list(map(len, lists)))
     items = list(chain.from_iterable(lists))
     items, rows, kinds = _unnested(items, rows, depth)
     if not _has_objects(kinds):
-        yield (
-            key,
-            level,
-            lambda: replace(plain_field(items), height=len(null), rows=rows, null=null),
-        )
+        yield key, level, partial(_list_field, items, rows, null, has_sets)
     elif len(rows) == len(np.unique(rows)):  # each list has at most one object, so it needs no row
         single: list[Any] = [None if is_null else {} for is_null in null.tolist()]
         for row, item in zip(rows.tolist(), items, strict=True):
@@ -127,6 +132,18 @@ def _leaves(
         owners = {outer: owner[rows] for outer, owner in around.owners.items()} | {level: rows}
         levels.append(_Level(len(items), owners, around.nulls | {level: null}))
         yield from _fields(key, items, levels, len(levels) - 1, depth)
+
+
+class SetField(Field):
+    """A column of Python sets, whose items have no order."""
+
+    def where(self, keep: Mask) -> Field:
+        return SetField(**vars(super().where(keep)))
+
+
+def _list_field(items: Values, rows: Ints, null: Mask, has_sets: bool) -> Field:
+    column = replace(plain_field(items), height=len(null), rows=rows, null=null)
+    return SetField(**vars(column)) if has_sets else column
 
 
 def _by_code(
@@ -142,9 +159,8 @@ def _by_code(
     listed = [list(value) if isinstance(value, Mapping) else value for value in values]
     yield from _leaves(key, listed, levels, level, depth + 1)
     are_scores = any(issubclass(kind, Number | np.bool_ | JsonNumber) for kind in kinds)
-    yield from _leaves(
-        f"{key}.{'score' if are_scores else 'value'}", about, levels, level, depth + 1
-    )
+    name = f"{key}.score" if are_scores else f"{key}.value"
+    yield from _leaves(name, about, levels, level, depth + 1)
 
 
 def _listed(value: Any) -> Values:
@@ -190,6 +206,7 @@ def _fields(
     """The columns of objects. A bare value among them stands for their code."""
     keys = dict.fromkeys(chain.from_iterable(v for v in values if isinstance(v, Mapping)))
     bare = next((k for k in keys if names.role(as_text(k)) is Role.CODES), "")
+    bare = next(iter(keys)) if len(keys) == 1 and "choices" in keys else bare  # Label Studio's
     objects = [v if isinstance(v, Mapping) else {} if v is None else {bare: v} for v in values]
     blank = [i for i, value in enumerate(values) if value is not None and not objects[i]]
     for name, own in list(columns_of(objects)) or [("", [None] * len(objects))]:
@@ -210,12 +227,10 @@ def plain_field(values: Values) -> Field:
     null = np.array([value is None for value in values], np.bool_)
     if any(kinds - {type(None)} == {kind} for kind in (float, np.float64, np.float32)):
         return replace(Field.of(np.array(values, "f" if np.float32 in kinds else "d")), null=null)
-    numeric = any(issubclass(kind, Number) for kind in kinds) and any(
-        isinstance(value, Number) and value == value for value in values
-    )
-    return replace(
-        Field.of(Column.of(arrays.texts(list(map(flat_text, values)))), numeric), null=null
-    )
+    has_numbers = any(issubclass(kind, Number) for kind in kinds)
+    numeric = has_numbers and any(isinstance(v, Number) and v == v for v in values)  # NaN is none
+    texts = Column.of(arrays.texts(list(map(flat_text, values))))
+    return replace(Field.of(texts, numeric), null=null)
 
 
 def flat_text(value: Any) -> str:
@@ -233,15 +248,9 @@ def _spread(column: Field, level: int, levels: Sequence[_Level]) -> Field:
     origin, sizes = np.concatenate(parts), [each.size for each in levels]
     own_nulls = np.zeros(column.height, np.bool_) if column.null is None else column.null
     nulls = levels[level].nulls | {level: own_nulls}
-    whole = replace(
-        column,
-        height=len(origin),
-        null=np.concatenate(
-            [nulls.get(i, np.ones(size, np.bool_)) for i, size in enumerate(sizes)]
-        ),
-        covers=origin >= 0,
-        states=np.repeat(np.arange(len(levels)) == level, sizes),
-    )
+    null = np.concatenate([nulls.get(i, np.ones(size, np.bool_)) for i, size in enumerate(sizes)])
+    states = np.repeat(np.arange(len(levels)) == level, sizes)
+    whole = replace(column, height=len(origin), null=null, covers=origin >= 0, states=states)
     if column.rows is not None:
         return replace(whole, rows=column.rows + sum(sizes[:level]))
     if isinstance(column.items, Column):

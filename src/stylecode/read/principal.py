@@ -60,27 +60,23 @@ def _by_columns(layout: Layout, entries: Entries) -> Ints | None:
 
 
 def _by_flag(layout: Layout, entries: Entries) -> Ints | None:
-    for position in layout.free(
-        Role.PRINCIPAL, Role.VERSION, Role.CODES, Role.UNKNOWN, Role.STATUS
-    ):
-        column = layout.table[position]
-        if (
-            column.rows is not None
-            or not isinstance(column.items, Column)
-            or len(column.items.values) > 30
-        ):
+    """A column such as "is_primary" of yes and no, or "dx_type" of principal and secondary."""
+    roles = Role.PRINCIPAL, Role.VERSION, Role.CODES, Role.UNKNOWN, Role.STATUS
+    for position in layout.free(*roles):
+        column = layout.table[position].items
+        is_list = layout.table[position].rows is not None
+        if is_list or not isinstance(column, Column) or len(column.values) > 30:
             continue
-        values = column.items.values
+        values = column.values
+        is_typed = layout.says(position, f"{names.SAYS_CODES}|{names.FIRST}|.*(?:type|role)")
         if layout.says(position, names.FIRST) and content.is_yes_or_no(values):
             is_first = content.are_yes(values)
-        elif content.all_are(
-            values, f"{content.PRINCIPAL}|{content.NOT_PRINCIPAL}"
-        ) and layout.says(position, f"{names.SAYS_CODES}|{names.FIRST}|.*(?:type|role)"):
+        elif is_typed and content.all_are(values, f"{content.PRINCIPAL}|{content.NOT_PRINCIPAL}"):
             is_first = content.are(values, content.PRINCIPAL)
         else:
             continue
         layout.claim([position])
-        return np.where(is_first, 1, UNPLACED).astype(np.int32)[column.items.index][entries.rows]
+        return np.where(is_first, 1, UNPLACED).astype(np.int32)[column.index][entries.rows]
     return None
 
 
@@ -88,14 +84,12 @@ def _by_sequence(layout: Layout, entries: Entries, ids: Column) -> Ints | None:
     """The numbers must start anew with most encounters, as a row's number or an offset does not."""
     for position in layout.free(Role.SEQUENCE, Role.RANK):
         column = layout.table[position]
-        numbers = content.numbers(column.items if column.rows is None else column.as_cells())[
-            entries.rows
-        ]
+        items = column.items if column.rows is None else column.as_cells()
+        numbers = content.numbers(items)[entries.rows]
         numbers = numbers + (numbers == 0).any()
         starting = np.bincount(ids.index[entries.rows][numbers == 1], minlength=len(ids.values))
         if 2 * np.count_nonzero(starting) >= len(ids.values):
             layout.claim([position])
-            return np.where((numbers >= 1) & (numbers < UNPLACED), numbers, UNPLACED).astype(
-                np.int32
-            )
+            is_place = (numbers >= 1) & (numbers < UNPLACED)
+            return np.where(is_place, numbers, UNPLACED).astype(np.int32)
     return None

@@ -14,6 +14,7 @@ from stylecode.read import claims, content, groups, names
 from stylecode.read.entries import Entries
 from stylecode.read.layout import Layout
 from stylecode.read.names import Role
+from stylecode.read.nested import SetField
 from stylecode.read.table import Field
 
 _WHOSE = f"{names.GOLD}|{names.PREDICTED}|.*assigned.*"
@@ -48,7 +49,13 @@ def read(layout: Layout, entries: Entries, ids: Column) -> Scores:
     if found := scored + chosen:
         is_rank = all(names.role(table.header[p]) in (Role.RANK, Role.SEQUENCE) for p in found)
         return Scores(_numbers(layout, entries, found), is_rank)
-    return Scores(_order(entries, ids), True) if request.settings.ranked else Scores()
+    if request.settings.ranked:
+        return Scores(_order(layout, entries, ids), True)
+    if len(layout.codes) == 1 and any(entries.sizes) and not entries.has_lists:
+        for position in layout.free(Role.SCORE, Role.RANK):
+            if layout.says(position, names.PLAIN_SCORE) and not table[position].filled.any():
+                raise layout.stop(position, "is empty, so every candidate would count", None)
+    return Scores()
 
 
 def _of_a_human(layout: Layout, entries: Entries, scored: list[int], chosen: list[int]) -> Scores:
@@ -56,6 +63,8 @@ def _of_a_human(layout: Layout, entries: Entries, scored: list[int], chosen: lis
     if chosen := _preferred(layout, chosen, names.GOLD):
         return Scores(unassigned=_unassigned(layout, _numbers(layout, entries, chosen) == 0))
     scored = [p for p in scored if layout.roles.get(p) is not Role.RANK]
+    if layout.request.role in ("gold", "train"):  # a "share" of 0 is not a code taken back
+        scored = [p for p in scored if layout.roles.get(p) is not Role.UNKNOWN]
     if not scored or len(scored) > len(layout.codes):
         return Scores()
     numbers = _numbers(layout, entries, scored, may_lack=True)
@@ -85,17 +94,15 @@ def _preferred(layout: Layout, chosen: list[int], whose: str) -> list[int]:
     """Of y_true and y_pred, the one that is this input's."""
     labels = [p for p in chosen if layout.says(p, names.PREDICTED) == (whose is names.PREDICTED)]
     own = [p for p in labels if layout.says(p, whose)]
-    layout.roles |= {
-        p: Role.DETAIL for p in chosen if own and p not in own and layout.says(p, _WHOSE)
-    }
+    others = (p for p in chosen if own and p not in own and layout.says(p, _WHOSE))
+    layout.roles |= dict.fromkeys(others, Role.DETAIL)
     return own or chosen
 
 
 def _unassigned(layout: Layout, is_zero: Mask) -> Mask:
     count = int(is_zero.sum())
-    layout.note(
-        "unassigned", count, f"{counted(count, 'code')} with a 0 or a no beside it left out."
-    )
+    told = f"{counted(count, 'code')} with a 0 or a no beside it left out."
+    layout.note("unassigned", count, told)
     return is_zero
 
 
@@ -110,9 +117,8 @@ def _choice_columns(layout: Layout, entries: Entries) -> list[int]:
         is_full = column.rows_with(column.filled)[entries.rows].all()
         return is_beside and content.is_yes_or_no(column.text.values) and bool(is_full)
 
-    return [
-        p for p in layout.free(Role.CHOICE, Role.CODES) if p not in layout.filtered and is_choice(p)
-    ]
+    unfiltered = (p for p in layout.free(Role.CHOICE, Role.CODES) if p not in layout.filtered)
+    return list(filter(is_choice, unfiltered))
 
 
 def _score_columns(layout: Layout, entries: Entries, ids: Column) -> list[int]:
@@ -128,19 +134,16 @@ def _score_columns(layout: Layout, entries: Entries, ids: Column) -> list[int]:
             return False
         column = _as_numbers(table[position])
         numbers = content.numbers(column.items)
-        if np.isnan(numbers).all() or not (
-            is_named or ((numbers % 1 > 0).any() and not (np.abs(numbers - 0.5) > 0.5).any())
-        ):
+        are_fractions = (numbers % 1 > 0).any() and not (np.abs(numbers - 0.5) > 0.5).any()
+        if np.isnan(numbers).all() or not (is_named or are_fractions):
             return False
         is_plain = layout.roles[position] is Role.RANK or layout.says(position, names.PLAIN_SCORE)
-        is_numbered = (
-            len(layout.codes) > 1 and names.first_number(table.header[position]) is not None
-        )
-        if is_plain and (column.rows is not None or is_numbered or not is_list):
+        has_number = names.first_number(table.header[position]) is not None
+        is_own_list = column.rows is not None
+        if is_plain and (is_own_list or not is_list or (has_number and len(layout.codes) > 1)):
             return True
-        return groups.first_change(column, ids) is not None and (
-            column.rows is not None or not entries.has_lists
-        )
+        differs = groups.first_change(column, ids) is not None
+        return differs and (is_own_list or not entries.has_lists)
 
     found = list(filter(is_score, layout.free(Role.SCORE, Role.UNKNOWN, Role.CODES)))
     named = [p for p in found if layout.roles[p] is Role.SCORE]
@@ -160,15 +163,13 @@ def _as_numbers(column: Field) -> Field:
     numbers = content.numbers(column.items)
     if column.rows is not None or not np.isnan(numbers).any():
         return Field(numbers, column.height, column.rows, covers=column.covers)
-    plain = pc.replace_substring_regex(
-        column.items.values, r"np\.float\d+|tensor|array|[;|,\[\]()]", " "
-    )
+    wrapping = r"np\.float\d+|tensor|array|[;|,\[\]()]"
+    plain = pc.replace_substring_regex(column.items.values, wrapping, " ")
     is_one = ~np.isnan(content.numbers(Column(column.items.values, np.arange(len(plain)))))
     if not content.matching(plain, r"\d")[~is_one].any():
         return Field(numbers, column.height, covers=column.covers)
-    words = pc.ascii_split_whitespace(
-        pc.ascii_trim_whitespace(pc.replace_substring(plain, " %", "%"))
-    )
+    trimmed = pc.ascii_trim_whitespace(pc.replace_substring(plain, " %", "%"))
+    words = pc.ascii_split_whitespace(trimmed)
     ends, index = arrays.ints(words.offsets), column.items.index
     lengths = (np.diff(ends) * column.filled)[index]
     items = content.numbers(Column.of(words.flatten()))[arrays.spans(ends[index], lengths)]
@@ -192,11 +193,9 @@ def _numbers(
         numbers = content.numbers(column.items)
         if column.rows is None:
             return numbers[rows]
-        counts = [
-            np.bincount(r, minlength=column.height)
-            for r in (column.rows, np.arange(column.height)[rows])
-        ]
-        if (differs := counts[0] != counts[1]).any():
+        scores = np.bincount(column.rows, minlength=column.height)
+        codes = np.bincount(np.arange(column.height)[rows], minlength=column.height)
+        if (differs := scores != codes).any():
             problem = "its lists of codes and of scores differ in length. Give each code one score."
             raise table.error(problem, int(differs.argmax()))
         return numbers
@@ -211,8 +210,12 @@ def _numbers(
     return scores
 
 
-def _order(entries: Entries, ids: Column) -> Floats:
+def _order(layout: Layout, entries: Entries, ids: Column) -> Floats:
     """Each entry's rank within its encounter, from 1: by row, then by column, then in its list."""
+    if entries.has_lists and any(isinstance(layout.table[p], SetField) for p in layout.codes):
+        raise layout.table.error(
+            "its codes are sets, which have no order. For --ranked, give lists."
+        )
     order = np.lexsort((entries.row_numbers, ids.index[entries.rows]))
     encounter = ids.index[entries.rows][order]
     ranks = np.empty(len(order))

@@ -81,9 +81,8 @@ def from_object(name: str, data: Any) -> Table | Grid:
     if not isinstance(data, Mapping):
         return _from_items(name, list(data), _record)
     # Ids are many, or have digits. A table's own keys are a few words.
-    worded = (
-        [k for k in data if isinstance(k, str) and not k[-1:].isdigit()] if len(data) < 1000 else []
-    )
+    keys = data if len(data) < 1000 else ()
+    worded = [key for key in keys if isinstance(key, str) and not key[-1:].isdigit()]
     if worded and (table := _from_pandas_json(name, data) or _from_named(name, data, worded)):
         return table
     return from_pairs(name, list(data.items()), _record)
@@ -119,7 +118,7 @@ def _from_named(name: str, data: Mapping[Any, Any], worded: list[str]) -> Table 
     if ids and coded and is_list(ids[0]):
         return _from_columns(name, {k: list(v) for k, v in data.items() if is_list(v)})
     inner = _wrapped(data, worded)
-    is_single = bool(ids) and not is_list(ids[0]) and not isinstance(ids[0], Mapping)
+    is_single = bool(ids) and not _is_nested(ids[0])
     if inner is not None and not (is_single and (coded or _rank(data) < _rank(next(iter(inner))))):
         return from_object(name, inner)
     holds_objects = any(
@@ -145,6 +144,10 @@ def _wrapped(data: Mapping[Any, Any], worded: list[str]) -> Any:
     return found[0] if len(found) == 1 else None
 
 
+def _is_nested(value: object) -> bool:
+    return is_list(value) or isinstance(value, Mapping)
+
+
 def _record(index: int) -> str:
     return f"record {index + 1}"
 
@@ -167,13 +170,11 @@ def _from_items(name: str, items: Values, locate: Locate) -> Table | Grid:
         raise InputError(f"{name}, {locate(odd)}: not an object, as the others are. Remove it.")
     rows = [list(item) if is_list(item) else [item] for item in items]
     if all(map(is_list, items)) and _are_code_lists(name, items, rows):
-        return from_pairs(name, list(enumerate(rows)), locate)
-    is_pair = (len(row) == 2 and (is_list(row[1]) or isinstance(row[1], Mapping)) for row in rows)
-    if (
-        all(len(row) == 2 for row in rows[:1])
-        and next(is_pair)
-        and {len(row) for row in rows} == {2}
-    ):
+        kept = (
+            i if isinstance(i, set | frozenset) else r for i, r in zip(items, rows, strict=True)
+        )
+        return from_pairs(name, list(enumerate(kept)), locate)
+    if {len(row) for row in rows} == {2} and _is_nested(rows[0][1]):
         return from_pairs(name, [(key, value) for key, value in rows], locate)
     return from_rows(name, rows)
 
@@ -182,21 +183,19 @@ def _are_code_lists(name: str, items: Values, rows: list[list[Any]]) -> bool:
     """Whether lists hold codes alone, so that their order stands for their ids."""
     if any(isinstance(item, set | frozenset) for item in items) or not all(rows):
         return True
-    if any(is_list(row[0]) or isinstance(row[0], Mapping) for row in rows):
+    if any(_is_nested(row[0]) for row in rows):
         return True
-    if any(is_list(cell) or isinstance(cell, Mapping) for row in rows for cell in row[1:2]):
+    if any(_is_nested(cell) for row in rows for cell in row[1:2]):
         return False
     firsts = sorted({as_text(row[0]) for row in rows})
     others = {as_text(cell) for row in rows for cell in row[1:]}
-    if names.header_merit(list(map(as_text, rows[0]))) or not content.most(
-        content.coded(arrays.texts(firsts))
-    ):
+    are_codes = content.most(content.coded(arrays.texts(firsts)))
+    if not are_codes or names.header_merit(list(map(as_text, rows[0]))):
         return content.most(np.array([first in others for first in firsts]))
     if content.holds_codes(arrays.texts(firsts), others - {""}) or not others:
         return True
-    if all(first.isdigit() and len(first) != 5 for first in firsts) and not any(
-        o[:1].isdigit() for o in others
-    ):
+    are_numbers = all(first.isdigit() and len(first) != 5 for first in firsts)
+    if are_numbers and not any(other[:1].isdigit() for other in others):
         return False
     if len({len(row) for row in rows}) == 1:
         raise InputError(
@@ -217,13 +216,12 @@ def from_pairs(name: str, pairs: list[tuple[Any, Any]], locate: Locate) -> Table
         value is None or isinstance(value, Mapping) for value in values
     )
     if are_records and not nested.has_codes_for_keys(values):
-        columns = (
-            list(nested.columns_of([v if isinstance(v, Mapping) else {} for v in values]))
-            or columns
-        )
+        records = [value if isinstance(value, Mapping) else {} for value in values]
+        columns = list(nested.columns_of(records)) or columns
     has_own = any(key == "id" for key, _ in columns)
     keys = "key" if has_own else "id", lambda: nested.plain_field(ids)
     table = nested.from_columns(name, [keys, *columns], len(ids), locate)
+    table.is_sure &= not any(nested.is_mention(key) for key, _ in columns)
     are_row_numbers = all(str(key) == str(i) for i, key in enumerate(ids))  # pandas' orient="index"
     table.key = None if are_row_numbers and _rank(dict(columns)) < np.inf else 0
     return table

@@ -47,9 +47,8 @@ def _filter(layout: Layout, wanted: dict[int, list[str]]) -> None:
         rows = column.rows_with(np.array(fits, np.bool_))
         keep &= rows if column.covers is None else rows | ~column.covers
         if not (keep & rows).any():
-            raise table.error(
-                f"no row is left by --where on {table.shown(position)}. Check the value."
-            )
+            shown = table.shown(position)
+            raise table.error(f"no row is left by --where on {shown}. Check the value.")
     count = int((~keep).sum())
     layout.note("rows_filtered", count, f"{counted(count, 'row')} left out by --where.")
     table.keep(keep)
@@ -72,9 +71,8 @@ def encounters(layout: Layout, content_at: Sequence[int]) -> Column:
     if not are_plain or any(map(str.isdigit, table.header[layout.ids[0]])):
         filled = _having(layout, content_at, lambda p: table[p].filled)
         blank = content.matching(found.values, "^$")[found.index]
-        skip = (
-            _remarks(layout, found, content_at, filled) & ~blank if table.is_text else blank & False
-        )
+        skip = _remarks(layout, found, content_at, filled) if table.is_text else blank
+        skip = skip & ~blank
         if (blank & filled).any():
             raise table.error(
                 "the row has no id. If the id stands only on an encounter's first row, fill it "
@@ -123,7 +121,9 @@ def _remarks(layout: Layout, found: Column, content_at: Sequence[int], filled: M
 
     coded = _having(layout, content_at, lambda p: content.coded(table[p].text.values))
     is_count = _having(layout, content_at, lambda p: content.are(table[p].text.values, r"\d{1,4}"))
-    remarks = content.are(values, _TOTAL)[found.index] & (is_count | ~coded)
+    remarks = content.are(values, _TOTAL)[found.index]
+    # Where ids are words, "Total hip,486" is an encounter. Elsewhere 486 is a count.
+    remarks &= ~coded | (is_count & with_id(r"\d")[coded & ~remarks].all())
     coded &= ~remarks
     remarks |= (content.are(values, _TRAILER)[found.index] | with_id(r"^#\s*\D\D")) & ~coded
     usual = coded if coded.any() else filled & ~remarks
@@ -148,9 +148,8 @@ def _headers(layout: Layout, found: Column, worded: Mask) -> Mask:
         if value and value != own and value in header:
             problem = "a second header has the columns in another order. Give all rows one order."
             raise layout.table.error(problem, int((found.index == i).argmax()))
-        is_header[i] = value == own or (
-            not value[-1:].isdigit() and names.id_rank(value) is not None
-        )
+        is_name = not value[-1:].isdigit() and names.id_rank(value) is not None
+        is_header[i] = value == own or is_name
     return is_header[found.index] & worded
 
 
@@ -171,7 +170,6 @@ def without_failures(layout: Layout, found: Column) -> Column:
     if failed.all():
         raise table.error("every row has an error and no codes. Run it again.")
     count = int(failed.sum())
-    layout.note(
-        "failed_rows", count, f"{counted(count, 'row')} with an error and no codes left out."
-    )
+    told = f"{counted(count, 'row')} with an error and no codes left out."
+    layout.note("failed_rows", count, told)
     return _keep(layout, found, ~failed)
