@@ -33,6 +33,9 @@ ORDINARY = {
     "a name with a coder's word": long(
         "id,code,dx_name", "{id},{code},{x}", "Human bite", "Hypertension", "Cold"
     ),
+    "a department": long("id,code,Department", "{id},{code},{x}", "Reference Lab", "Clinic", "ED"),
+    "balances": long("id,code,Balance,Payment", "{id},{code},{x},{x}", "0.00", "0.50", "0.25"),
+    "is_secondary": long("id,code,is_secondary", "{id},{code},{x}", 0, 1, 0),
     "spans": long("", "{id}\tDIAGNOSTICO\t{code}\tdolor costal\t182 190"),
     "HES": "EPIKEY,HESID,DIAG_01,DIAG_02\n1001,AB1,E119,I10X\n1002,AB2,J069,",
     "spells": "Spell ID,NHS Number,Dx1,Dx2\n1001,9990000001,E119,I10\n1002,9990000002,J069,",
@@ -115,6 +118,9 @@ DOUBTFUL = [
     flagged("DESYNPUF_ID", "A1", "B2"),
     long("mrn,code,Date Seen", "{id},{code},{x}", "1/1/26", "3/1/26", "1/1/26").rpartition("\n")[0],
     long("id,code,score", "{id},{code},"),
+    long("id,code,score", "{id},{code},#VALUE!"),
+    ("id,code1,score1,code2\n1001,E11.9,,I10\n1002,J06.9,,", "score1"),
+    (records(lambda key, codes: {"id": key, "codes": codes, "scores": [None]}), "scores"),
     long("id,code,probability", "{id},{code},NaN"),
 ]
 
@@ -122,7 +128,7 @@ DOUBTFUL = [
 @pytest.mark.parametrize("case", DOUBTFUL)
 def test_a_column_that_could_change_the_answer_stops_and_can_be_ignored(case):
     text, names = (case, case.split("\n")[0].split(",")[-1]) if isinstance(case, str) else case
-    arguments = "score", write("gold.json", GOLD), write("pred.csv", text)
+    arguments = "score", write("gold.json", GOLD), write("pred", text)
     message = refusal(*arguments)
     assert all(repr(name) in message for name in names.split(","))
     option = re.search(r"--ignore-column .*(?=\.$)", message)[0]

@@ -113,7 +113,8 @@ def check_codings(layout: Layout, entries: Entries, units: Column, compared: Mas
     samples = [p for p in layout.free(Role.ID) if layout.says(p, "sample.*")]
     others = layout.free(Role.CODER, Role.RUN, Role.VERSION, Role.KEY, Role.UNKNOWN)
     # Providers and sections divide rows too, so only their values can show that they are coders.
-    others += [p for p in layout.free(Role.CONTEXT) if names_coders(layout, p)]
+    context = layout.free(Role.CONTEXT)
+    others += [p for p in context if content.all_are(table[p].text.values, content.CODER)]
     for position in (*others, *samples):
         if (row := groups.first_change(table[position], units)) is None:
             continue

@@ -112,7 +112,8 @@ _ATTRIBUTE = (
 _GROUPING = "names?|chapter|category|group|block|path"
 _MEASURE_OR_TEXT = (
     "lines?|row|index|idx|page|sentence|snippet|quote|mention|summary|dialogue|transcript|input"
-    "|thinking|charges?|chrg|costs?|price|paid|allowed|fee|rate|discount|coinsurance|copay|age|los"
+    "|thinking|charges?|chrg|costs?|price|paid|allowed|fee|rate|discount|coinsurance|copay|balance"
+    "|adjustments?|payments?|pmt|age|los"
 )
 _CONTEXT = (
     f"{_ATTRIBUTE}|{_GROUPING}|{_MEASURE_OR_TEXT}|section|context|gp|sex|gender|race|dob|birth"
@@ -153,7 +154,7 @@ _ROLES = (
         _has(
             r"admitting|admtn?g|(?:admit|adm|admission) (?:icd|dx|diag)\w*|reason for|rsn visit"
             "|(?:excluded|rejected) codes|rev(?! cntr unit)|revenue|zip|postal|post code|billable"
-            "|raw [dp]x|cpt number"
+            r"|raw [dp]x|cpt number|poa(?: (?:ind|flag|yn|sw|\d+))*$|(?:dx|diagnosis|code) name$"
             f"|condition status|category coding|(?:{_EVENT}|chart|note|charge|claim|bill|patient"
             "|resource) type"
         ),
@@ -162,7 +163,7 @@ _ROLES = (
         Role.GROUPER,
         _has(
             r"poa|present (?:on|at) adm\w*|chronic|hac|m?cc|hcc|raf|rvu|risk|severity|drg|apc"
-            "|diagnosis group|comorbidity (?:yn|flag|ind)|ed yn"
+            "|diagnosis group|comorbidity (?:yn|flag|ind)|ed yn|is secondary"
         ),
     ),
     (Role.VERSION, _has("version|vrsn|ver|vocabulary|system") + "|" + _ends("type|code set|kind")),

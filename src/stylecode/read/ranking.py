@@ -51,10 +51,11 @@ def read(layout: Layout, entries: Entries, ids: Column) -> Scores:
         return Scores(_numbers(layout, entries, found), is_rank)
     if request.settings.ranked:
         return Scores(_order(layout, entries, ids), True)
-    if len(layout.codes) == 1 and any(entries.sizes) and not entries.has_lists:
-        for position in layout.free(Role.SCORE, Role.RANK):
-            if layout.says(position, names.PLAIN_SCORE) and not table[position].filled.any():
-                raise layout.stop(position, "is empty, so every candidate would count", None)
+    for position in layout.free(Role.SCORE, Role.RANK) if any(entries.sizes) else ():
+        column = table[position]
+        is_blank = content.are(content.filled(column.text.values), "#.*").all()  # or all #VALUE!
+        if is_blank and _is_plainly_per_code(layout, entries, position, column.rows is not None):
+            raise layout.stop(position, "has no numbers, so every candidate would count", None)
     return Scores()
 
 
@@ -124,7 +125,6 @@ def _choice_columns(layout: Layout, entries: Entries) -> list[int]:
 def _score_columns(layout: Layout, entries: Entries, ids: Column) -> list[int]:
     """The columns that say how likely each code is, and not how sure the whole answer is."""
     table = layout.table
-    is_list = entries.has_lists or len(layout.codes) > 1 or table[layout.codes[0]].rows is not None
 
     def is_score(position: int) -> bool:
         if not claims.shares_rows(layout, position, layout.codes[0]):
@@ -134,20 +134,27 @@ def _score_columns(layout: Layout, entries: Entries, ids: Column) -> list[int]:
             return False
         column = _as_numbers(table[position])
         numbers = content.numbers(column.items)
-        are_fractions = (numbers % 1 > 0).any() and not (np.abs(numbers - 0.5) > 0.5).any()
+        are_fractions = not (np.abs(numbers - 0.5) > 0.5).any() and (numbers % 1 > 0).any()
         if np.isnan(numbers).all() or not (is_named or are_fractions):
             return False
-        is_plain = layout.roles[position] is Role.RANK or layout.says(position, names.PLAIN_SCORE)
-        has_number = names.first_number(table.header[position]) is not None
-        is_own_list = column.rows is not None
-        if is_plain and (is_own_list or not is_list or (has_number and len(layout.codes) > 1)):
+        if _is_plainly_per_code(layout, entries, position, column.rows is not None):
             return True
         differs = groups.first_change(column, ids) is not None
-        return differs and (is_own_list or not entries.has_lists)
+        return differs and (column.rows is not None or not entries.has_lists)
 
     found = list(filter(is_score, layout.free(Role.SCORE, Role.UNKNOWN, Role.CODES)))
     named = [p for p in found if layout.roles[p] is Role.SCORE]
     return named or found or list(filter(is_score, layout.free(Role.RANK)))
+
+
+def _is_plainly_per_code(layout: Layout, entries: Entries, position: int, is_list: bool) -> bool:
+    """Whether a column is named as a score is, and has a place for each code."""
+    table, codes = layout.table, layout.codes
+    if layout.roles[position] is not Role.RANK and not layout.says(position, names.PLAIN_SCORE):
+        return False
+    if len(codes) > 1:
+        return is_list or names.first_number(table.header[position]) is not None
+    return is_list or not (entries.has_lists or table[codes[0]].rows is not None)
 
 
 def _may_be_fractions(column: Field) -> bool:
