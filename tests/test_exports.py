@@ -119,19 +119,19 @@ DOUBTFUL = [
     long("mrn,code,Date Seen", "{id},{code},{x}", "1/1/26", "3/1/26", "1/1/26").rpartition("\n")[0],
     long("id,code,score", "{id},{code},"),
     long("id,code,score", "{id},{code},#VALUE!"),
-    ("id,code1,score1,code2\n1001,E11.9,,I10\n1002,J06.9,,", "score1"),
+    ("id,code1,score1,code2,score2\n1001,E11.9,,I10,\n1002,J06.9,,,", "score1"),
     (records(lambda key, codes: {"id": key, "codes": codes, "scores": [None]}), "scores"),
     long("id,code,probability", "{id},{code},NaN"),
 ]
 
 
 @pytest.mark.parametrize("case", DOUBTFUL)
-def test_a_column_that_could_change_the_answer_stops_and_can_be_ignored(case):
+def test_a_column_that_could_change_the_answer_stops_with_a_way_through(case):
     text, names = (case, case.split("\n")[0].split(",")[-1]) if isinstance(case, str) else case
     arguments = "score", write("gold.json", GOLD), write("pred", text)
     message = refusal(*arguments)
     assert all(repr(name) in message for name in names.split(","))
-    option = re.search(r"--ignore-column .*(?=\.$)", message)[0]
+    option = re.search(r"--(ignore|score)-column .*(?=\.$)", message)[0]
     assert run_json(*arguments, *shlex.split(option))["encounters"] == 2
 
 

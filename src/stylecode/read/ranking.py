@@ -51,11 +51,14 @@ def read(layout: Layout, entries: Entries, ids: Column) -> Scores:
         return Scores(_numbers(layout, entries, found), is_rank)
     if request.settings.ranked:
         return Scores(_order(layout, entries, ids), True)
-    for position in layout.free(Role.SCORE, Role.RANK) if any(entries.sizes) else ():
+    for position in layout.free(Role.SCORE, Role.RANK) if any(entries.sizes) and not wanted else ():
         column = table[position]
         is_blank = content.are(content.filled(column.text.values), "#.*").all()  # or all #VALUE!
         if is_blank and _is_plainly_per_code(layout, entries, position, column.rows is not None):
-            raise layout.stop(position, "has no numbers, so every candidate would count", None)
+            raise table.error(
+                f"{table.shown(position)} has no numbers. Give each code a score or, to count "
+                f"every candidate, add --score-column {table.prefix}none."
+            )
     return Scores()
 
 
