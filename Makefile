@@ -31,7 +31,7 @@ test-lowest: .venv/.base
 	$(BIN)/uv pip install --quiet --python build/lowest --resolution lowest-direct -e '.[dev]'
 	build/lowest/bin/pytest
 
-# Needs a model server and the ACI notes: see docs/experiments.md.
+# Needs a model server: see docs/experiments.md.
 test-live: .venv/.dev
 	$(BIN)/pytest -m live -s
 

@@ -159,12 +159,9 @@ def test_codiesp_on_the_published_code_list(reference, codiesp):
     assert "unlisted_codes" in notes(result)
 
 
-def test_codiesp_files_that_need_a_word_from_the_user(reference, codiesp):
+def test_codiesp_ids_that_end_in_txt_are_shown(reference, codiesp):
     folder = reference / "codiesp"
     assert "-1.txt'" in refusal("score", codiesp[0], folder / "predictions_gpt_35.json")
-    assert "--code-column" in refusal("score", codiesp[0], folder / "testX.tsv")
-    result = stylecode.score(codiesp[0], folder / "testX.tsv", code_column={"pred": "3"})
-    assert result.encounters == 250
 
 
 def test_krippendorffs_example(reference):

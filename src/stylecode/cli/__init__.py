@@ -39,7 +39,7 @@ class _Commands(click.Group):
 def main() -> None:
     """Score clinical coders on the scale of human agreement, and split error from style.
 
-    Exit 0 on success, 1 when a gate or a claim fails, and 2 on bad input or any other fault.
+    Exit 0 on success, 1 when a gate, a claim or a model call fails, and 2 on any other fault.
     """
 
 
@@ -50,8 +50,5 @@ def run() -> None:
     # Arrow's own allocator reserves a gigabyte at once, which a limit on memory may not allow.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     gc.set_threshold(1_000_000)
-    try:
-        with as_a_process():
-            main(prog_name="stylecode")
-    finally:
-        gc.freeze()
+    with as_a_process():
+        main(prog_name="stylecode")

@@ -109,7 +109,7 @@ def plan(**arguments: Any) -> Result:
     return stylecode.plan(**arguments)
 
 
-@command(short_help="One figure over several test sets?")
+@command(short_help="What is the score over several test sets?")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=READ)
 @click.option(
     "--metric", metavar="NAME", help="The measure to pool. By default the results' own headline."

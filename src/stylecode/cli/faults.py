@@ -50,15 +50,15 @@ def in_one_line() -> Iterator[None]:
 
 @contextmanager
 def as_a_process() -> Iterator[None]:
-    """Also report bugs, and after a fault wait for no thread and flush no broken stream."""
+    """Also report bugs, and end at once. All output is flushed as it is written, so this waits for
+    no thread, retries no broken stream, and spares the 30 ms that Python takes to free its memory.
+    """
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # and is not ignored
         signal.signal(signal.SIGINT, _interrupt)
     try:
         yield
     except SystemExit as stop:
-        if stop.code not in (FAULT, INTERRUPTED):
-            raise
-        os._exit(FAULT if stop.code == FAULT else INTERRUPTED)
+        os._exit(stop.code if isinstance(stop.code, int) else FAULT if stop.code else 0)
     except KeyboardInterrupt:
         os._exit(INTERRUPTED)
     except BaseException as bug:  # a panic in a Rust library is no Exception

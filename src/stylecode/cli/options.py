@@ -57,13 +57,13 @@ parity = click.option(
     "--parity",
     type=float,
     metavar="POINTS",
-    help="Exit 1 unless the whole interval of the gap to human coders is under this margin.",
+    help="With --second: exit 1 unless the gap to human coders is surely under this margin.",
 )
 by = click.option(
     "--by",
     metavar="COLUMN",
     multiple=True,
-    help="Break the score down by these columns of gold. DATE:month and DATE:quarter give a trend.",
+    help="Break the score down by columns of gold: site,coder. DATE:month gives a trend.",
 )
 beyond_chance = click.option(
     "--beyond-chance",

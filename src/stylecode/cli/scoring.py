@@ -48,7 +48,7 @@ _judging = options.together(
         nargs=2,
         multiple=True,
         metavar="DEV_GOLD DEV_PRED",
-        help="Take the threshold that is best for micro F1 on this set. Once, or for each system.",
+        help="Use the threshold with the best micro F1 on this set. Each system may have its own.",
     ),
     click.option(
         "--train", type=READ, help="Break the scores down by each code's frequency in this file."
@@ -66,7 +66,7 @@ _judging = options.together(
     "--max-gap",
     type=float,
     metavar="POINTS",
-    help="Exit 1 if it is further under the other teams, or with --jaccard under the ceiling.",
+    help="Exit 1 if the system is more than this under the other teams, or under the ceiling.",
 )
 @click.option("--per-encounter", type=WRITTEN, help="Write each encounter's scores to this file.")
 @click.option("--per-code", type=WRITTEN, help="Write each code's scores to this file.")
@@ -115,7 +115,7 @@ def score(
     "--max-drop",
     type=float,
     metavar="POINTS",
-    help="Exit 1 if a system is further under the first.",
+    help="Exit 1 if a system is more than this under the first one given.",
 )
 @options.settings()
 def compare(

@@ -33,23 +33,25 @@ class Column:
         merged = cls.of(pa.concat_arrays([part.values for part in parts]))
         ends = np.cumsum([len(part.values) for part in parts])
         places = np.split(merged.index, ends[:-1])
-        index = [place[part.index] for place, part in zip(places, parts, strict=True)]
+        index = [place.take(part.index) for place, part in zip(places, parts, strict=True)]
         return cls(merged.values, np.concatenate(index))
 
     def recoded(self, values: Texts) -> Column:
         """With these values for the old ones. Those that are now equal merge."""
         merged = Column.of(values)
-        return Column(merged.values, merged.index[self.index])
+        return Column(merged.values, merged.index.take(self.index))
 
     def where(self, rows: Mask | Ints | slice) -> Column:
-        return Column(self.values, self.index[rows])
+        if isinstance(rows, slice) or rows.dtype == np.bool_:
+            return Column(self.values, self.index[rows])
+        return Column(self.values, self.index.take(rows))  # faster than indexing
 
     def compact(self) -> Column:
         """Without the values that no row holds."""
         used = np.zeros(len(self.values), np.bool_)
         used[self.index] = True
         place = np.cumsum(used, dtype=np.int32) - 1
-        return Column(arrays.take(self.values, np.flatnonzero(used)), place[self.index])
+        return Column(arrays.take(self.values, np.flatnonzero(used)), place.take(self.index))
 
     def first_row(self, chosen: Mask) -> int:
         """The first row that holds one of the chosen values."""

@@ -6,6 +6,7 @@ Cells of nothing but codes are split in bulk. Only the others go through the gra
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -87,9 +88,9 @@ class Lists:
             if np.array_equal(self.codes.index, np.arange(len(self.lengths))):
                 return Column(self.codes.values, column.index), slice(None)
             return self.codes.where(column.index), slice(None)
-        rows = np.flatnonzero((self.lengths > 0)[column.index]).astype(np.int32)
-        cells = column.index[rows]
-        starts = (np.cumsum(self.lengths) - self.lengths).astype(np.int32)[cells]
+        rows = np.flatnonzero((self.lengths > 0).take(column.index)).astype(np.int32)
+        cells = column.index.take(rows)
+        starts = (np.cumsum(self.lengths) - self.lengths).astype(np.int32).take(cells)
         if self.lengths.max(initial=0) <= 1:
             return self.codes.where(starts), rows
         lengths = self.lengths[cells]
@@ -138,6 +139,7 @@ def split(cells: Texts, extract: bool = False) -> Lists:
 _CODE, _TO_RESPELL, _NOTHING, _OTHER = range(4)
 
 
+@lru_cache(1 << 12)
 def _kind(word: str) -> int:
     if word in ("", "NP.STR_"):
         return _NOTHING

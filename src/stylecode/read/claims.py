@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from stylecode.core import arrays
 from stylecode.core.arrays import Floats, Ints, Mask
@@ -132,16 +133,19 @@ def with_modifiers(layout: Layout, entries: Entries) -> Column:
             raise layout.stop(position, "could belong to several columns of codes", None, way)
     layout.claim(found)
     codes, typed = entries.codes, Column.stacked([table[p].as_cells() for p in found]).values
-    said = [*typed.to_pylist(), ""]
+    said, is_filled = typed.to_pylist(), np.append(~cells.empty(typed), False)
 
     def number(column: Column) -> Ints:
         return arrays.positions(column.values, typed)[column.index]
 
     for turn in range(max(map(len, own.values()))):
         index = _at_entries(layout, entries, {p: own[p][turn:] for p in own}, number, -1)
-        pair, first = groups.pairs(codes.index, index + 1)
-        joined = [cells.with_modifiers(codes[i], [said[index[i]]]) for i in first]
-        codes = Column.of(arrays.texts(joined)).where(pair)
+        at = np.flatnonzero(is_filled.take(index))
+        pair, first = groups.pairs(codes.index[at], index[at])
+        joined = [cells.with_modifiers(codes[i], [said[index[i]]]) for i in at[first]]
+        values, numbers = pa.concat_arrays([codes.values, arrays.texts(joined)]), codes.index.copy()
+        numbers[at] = len(codes.values) + pair
+        codes = Column(values, numbers).recoded(values).compact()
     return codes
 
 

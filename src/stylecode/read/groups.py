@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
+from stylecode.core import arrays
 from stylecode.core.arrays import Ints, Mask
 from stylecode.core.column import Column
 from stylecode.read import content
@@ -20,9 +21,10 @@ def folded(column: Field) -> Column:
 def one_each(items: Any, group: Ints, size: int, counts: Mask) -> tuple[Any, int | None]:
     """Each group's first value, and the first item that gives it another. Only some items count."""
     value = np.zeros(size, items.dtype)
-    value[group] = items
-    value[group[counts][::-1]] = items[counts][::-1]
-    differs = counts & (value[group] != items)
+    value[group[::-1]] = items[::-1]
+    if not counts.all():
+        value[group[counts][::-1]] = items[counts][::-1]
+    differs = counts & (value.take(group) != items)
     return value, int(differs.argmax()) if differs.any() else None
 
 
@@ -44,5 +46,8 @@ def first_change(column: Field, groups: Column, blanks_count: bool = False) -> i
 def pairs(a: Ints, b: Ints) -> tuple[Ints, Ints]:
     """A number for each distinct pair of a[i] and b[i], and the first i that has each."""
     keys = a.astype(np.int64) * (int(b.max(initial=0)) + 1) + b
-    _, first, number = np.unique(keys, return_index=True, return_inverse=True)
-    return number, first
+    keys, order = arrays.sorted_with_order(keys)
+    is_new = np.append(True, keys[1:] != keys[:-1])[: len(keys)]
+    number = np.empty(len(keys), np.int64)
+    number[order] = np.cumsum(is_new, dtype=np.int32) - 1
+    return number, order.compress(is_new)

@@ -111,7 +111,7 @@ def _validity(found: Validity) -> str:
         f"too short to bill in {edition}": found.not_billable,
     }
     said = [f"{n:,} {'is' if n == 1 else 'are'} {what}" for what, n in faults.items() if n]
-    return f"Of {found.checked:,} of its codes, {words.listed(said)}." if said else ""
+    return f"Of its {found.checked:,} checked codes, {words.listed(said)}." if said else ""
 
 
 def in_general(report: Report) -> list[str]:

@@ -29,7 +29,7 @@ def view(result: Agreement) -> Iterator[Block]:
 def _systematic(pair: Pair) -> str:
     p = p_value(pair.systematic.p_value or 0)
     if pair.systematic.significant:
-        return f"They differ systematically: the same way again and again ({p}). {_OR_ERROR}"
+        return f"They seem to differ systematically, the same way each time ({p}). {_OR_ERROR}"
     if pair.jaccard == 1:
         return "They gave the same codes throughout."
     return f"No systematic difference shows, beyond chance and careless slips ({p}). {_NO_PROOF}"
