@@ -13,7 +13,6 @@ from stylecode.core.study import Study
 from stylecode.errors import InputError
 from stylecode.measures import measure as measures
 from stylecode.measures import statistics
-from stylecode.measures.audit import audited
 from stylecode.measures.match import MacroOver, Match
 from stylecode.measures.measure import AUDITED, Figure, Measure, joined
 from stylecode.measures.statistics import Estimate, Ratio
@@ -72,6 +71,8 @@ class Judge:
 
     def _against_audit(self, name: str) -> tuple[Match, int]:
         """Beside what the auditor would accept, and how many of its codes have no verdict."""
+        from stylecode.measures.audit import audited
+
         found = audited(self.study, name)
         among = found.targets.seen
         has_sets = name not in self.study.uncut

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from stylecode.analysis import detail, human_scale
-from stylecode.analysis.groups import Group, Grouping, GroupTest, breakdown
 from stylecode.analysis.headline import Judge, Metric, covered, estimate_of, interval_of
 from stylecode.analysis.human_scale import Humans, Second
 from stylecode.core.interval import Interval
@@ -26,6 +25,8 @@ from stylecode.measures.statistics import Ratio
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from stylecode.analysis.groups import Group, GroupTest
 
 AT = (5, 8, 15)
 
@@ -63,13 +64,14 @@ class Score(Result, Claims, SetScores):
         if not self.groups:
             return [whole]
         metric, scores = self.metric, self.audited or self
-        total = Group(
-            "total",
-            metric.encounters,
-            metric.value,
-            metric.interval,
-            scores.sample.f1,
-            scores.micro.f1,
+        total = replace(
+            self.groups[0],
+            name="total",
+            encounters=metric.encounters,
+            value=metric.value,
+            interval=metric.interval,
+            f1=scores.sample.f1,
+            micro_f1=scores.micro.f1,
         )
         rows = [flat(group) | {"is_total": False} for group in self.groups]
         return [*rows, whole | flat(total) | {"is_total": True}]
@@ -137,6 +139,8 @@ def scored(judge: Judge, name: str, asked: Asked) -> Score:
             result, by_frequency=by_frequency(match.by_code, study.training, match.macro_covers)
         )
     if asked.by:
+        from stylecode.analysis.groups import Grouping, breakdown
+
         groups, test = breakdown(judge, Grouping.of(study, asked.by), [name])
         result = replace(result, by=", ".join(asked.by), groups=groups, groups_differ=test)
     return result.signed(**signature(judge, asked))
