@@ -2,23 +2,18 @@
 
 from __future__ import annotations
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 from typing import TYPE_CHECKING
 
 from stylecode.core.interval import Interval
 from stylecode.core.scale import percent
 
 if TYPE_CHECKING:  # a view imports no analysis but its own
-        from stylecode.analysis.human_scale import Humans
+    from stylecode.analysis.groups import GroupTest
+    from stylecode.analysis.human_scale import Humans
     from stylecode.core.study import Clusters
     from stylecode.measures.planning import Settling
     from stylecode.measures.sets import Shared
-
-if TYPE_CHECKING:
-    from stylecode.analysis.groups import GroupTest
 
 
 def points(value: float, interval: Interval, of: str = "") -> str:
