@@ -9,7 +9,7 @@ from itertools import product
 import numpy as np
 
 from stylecode import progress
-from stylecode.align.load import against_gold, between_coders
+from stylecode.align.load import NO_AUDIT, against_gold, between_coders
 from stylecode.align.sets import limited
 from stylecode.align.vocabulary import Vocabulary
 from stylecode.align.votes import Placed, vote
@@ -80,9 +80,9 @@ def with_audit(study: Study, sheets: Sequence[Source], sampled: bool = False) ->
             f"{read.inputs[0].name}: it has no verdict on any of these encounters. Fill it in, and "
             "check that it was made from these codings, and that its ids are unchanged."
         )
-    basis = replace(study.basis, inputs=study.basis.inputs + read.inputs).signed(
-        audit=_digest(audit)
-    )
+    notes = tuple(note for note in study.basis.notes if note.kind != NO_AUDIT)
+    basis = replace(study.basis, inputs=study.basis.inputs + read.inputs, notes=notes)
+    basis = basis.signed(audit=_digest(audit))
     audit = replace(audit, listed=replace(listed, seen=seen), disputed_only=disputed_only)
     basis = basis.noting(*read.notes, *_notes(audit, keys, added))
     return replace(study, audit=audit, basis=basis)

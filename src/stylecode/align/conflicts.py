@@ -87,8 +87,6 @@ def settle(members: list[Member], gold: list[Code], doubts: Doubts) -> list[Code
     for member in _left_over(members, gold, doubts):
         if (code := _only_fit(member, new, doubts)) is None:
             new.append(code := Code([], member.dot, member.system, member.taken_for, []))
-        if "." in member.text and not code.system:
-            code.taken_for = member.taken_for
         code.spellings = sorted({*code.spellings, member.text})
         code.members.append(member)
     for code in new:

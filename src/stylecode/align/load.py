@@ -10,12 +10,14 @@ from stylecode.align.tuning import Tune
 from stylecode.core.arrays import Ints
 from stylecode.core.codes import undotted
 from stylecode.core.result import Note, Result
-from stylecode.core.settings import Settings, Source, digest
+from stylecode.core.settings import FOR_AUDITS, Settings, Source, digest, flag
 from stylecode.core.study import Study
 from stylecode.errors import InputError, counted
 from stylecode.read import lists
 from stylecode.read.arrays import Labels, Numbering
 from stylecode.read.request import Request
+
+NO_AUDIT = "no_audit"
 
 
 def against_gold(
@@ -84,6 +86,11 @@ def _study(
     aligned = align([*tested, *trained], scope, listed, allowed, names)
 
     notes = [*aligned.notes, *rankings.unused_cutoffs(aligned.parts, bool(development))]
+    # with_audit takes these notes back.
+    for name in (name for name in FOR_AUDITS if "audit" in settings.by_input(name)):
+        notes.append(
+            Note(NO_AUDIT, 1, f"{flag(name)} audit=... changed nothing: no audit was read.")
+        )
     tuned, tuned_on = tuning.thresholds(development, requests, aligned, numbering, allowed, notes)
     numbering.require_labels_used()
     parts, left_uncut = rankings.cut_all(aligned.parts, tuned, uncut, notes)

@@ -173,10 +173,11 @@ class Settings:
         return next(iter(self.values(name, role, position)), None)
 
     def check_inputs(self, roles: Sequence[str]) -> None:
-        """Refuse a value for an input that is not there."""
+        """Refuse a value for an input that is not there. An audit is read later, if at all."""
         known = dict.fromkeys([*roles, *map(str, range(1, len(roles) + 1))])
         for name in (name for name, option in OPTIONS.items() if option.per_input):
-            if unknown := self.by_input(name).keys() - known.keys() - {""}:
+            others = {"", "audit"} if name in FOR_AUDITS else {""}
+            if unknown := self.by_input(name).keys() - known.keys() - others:
                 raise InputError(
                     f"{flag(name)}: {min(unknown)!r} is not one of the inputs, which are "
                     f"{', '.join(known)}."
@@ -262,3 +263,6 @@ def _texts(value: Any) -> list[str]:
         return [str(value if hasattr(value, "astype") else value.item())]
     is_list = isinstance(value, Iterable) and not isinstance(value, str)
     return list(map(str, value)) if is_list else [str(value)]
+
+
+FOR_AUDITS = "id_column", "code_column", "coder_column", "header", "sheet", "where", "ignore_column"

@@ -5,6 +5,7 @@ Auditors may have a file each, a sheet each, a verdict column each, or their nam
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from stylecode.core import arrays
 from stylecode.core.arrays import Ints
 from stylecode.core.result import Input, Note
-from stylecode.core.settings import Settings, Source
+from stylecode.core.settings import FOR_AUDITS, Settings, Source
 from stylecode.errors import InputError, some
 from stylecode.outputs import same_file
 from stylecode.read import columns, content, entries, files, ids, names, rows
@@ -20,8 +21,6 @@ from stylecode.read.layout import Layout
 from stylecode.read.names import Role
 from stylecode.read.request import Ballot, Request, Sheets
 from stylecode.read.table import Table
-
-_OWN_ONLY = ("id_column", "code_column", "coder_column", "header", "sheet")
 
 
 def read_sheets(sources: Sequence[Source], settings: Settings) -> Sheets:
@@ -53,8 +52,8 @@ def read_sheets(sources: Sequence[Source], settings: Settings) -> Sheets:
 
 def _for_audits(settings: Settings) -> Settings:
     """A worksheet has its own layout, whatever the options say of all codings."""
-    own = {name: settings.by_input(name).get("audit") for name in _OWN_ONLY}
-    return Settings(where=settings.where, ignore_column=settings.ignore_column, **own)  # type: ignore[arg-type]
+    own = {name: settings.by_input(name).get("audit") for name in FOR_AUDITS}
+    return replace(Settings(**own), where=settings.where, ignore_column=settings.ignore_column)  # type: ignore[arg-type]
 
 
 def _is_verdict(name: str) -> bool:

@@ -50,7 +50,7 @@ def named(layout: Layout, position: int) -> Column:
 
 def _null_lists(column: Field) -> Mask | None:
     """In a column of lists, the rows that have a null in place of one."""
-    return column.null if column.rows is not None or column.states is not None else None
+    return column.null if column.rows is not None or column.in_objects else None
 
 
 def by_rows(layout: Layout, coders: Column, entries: Entries, ids: Column) -> list[Coder]:
@@ -83,10 +83,14 @@ def by_columns(
     table, found = layout.table, []
     for own in codings:
         said = np.zeros(table.height, np.bool_)
-        for column in (table[position] for position in own):
+        for position in own:
+            column, last = table[position], table.header[position].rpartition(".")[2]
             is_blank = content.are(column.text.values, content.NOT_SEEN)
-            nulls = _null_lists(column)
-            said |= column.rows_with(~is_blank) if nulls is None else ~nulls
+            said |= column.rows_with(~is_blank)
+            if (nulls := _null_lists(column)) is not None and column.rows is not None:
+                said |= ~nulls & ~column.rows_with(is_blank)
+            elif nulls is not None and not names.says(last, names.PERSON):  # the list is theirs
+                said |= ~nulls
         name = table.label(own[0]) if len(own) == 1 else columns.slots(layout, own)[0].owner
         theirs = np.repeat([position in own for position in layout.codes], entries.sizes)
         found.append(Coder(name, theirs, np.unique(ids.index[said]), own))

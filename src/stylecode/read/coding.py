@@ -23,6 +23,7 @@ from stylecode.read import (
     claims,
     coders,
     columns,
+    content,
     doubts,
     entries,
     files,
@@ -184,6 +185,7 @@ def _check(
     is_procedure = None if coding.stated is None else coding.stated == System.OTHER
     compared = is_procedure if is_procedure is not None and is_procedure.any() else None
     doubts.check_ids(layout, encounters, found)
+    doubts.check_sites(layout, encounters)
     doubts.check_codings(layout, found, units, compared)
     doubts.check_statuses(layout, units, any(note.kind == "voided_codes" for note in layout.notes))
     doubts.note_admitting(layout)
@@ -214,7 +216,8 @@ def _about_encounters(layout: Layout, coding: Coding, encounters: Column, width:
     described = layout.described(request.role, len(encounters.values))
     if width:
         described = replace(described, code_columns=(f"{width:,} columns named for codes",))
-    places = _places(layout, encounters) if ids.name_patients(layout) else None
+    are_people = content.matching(encounters.values, content.PERSON).any()
+    places = _places(layout, encounters) if are_people or ids.name_patients(layout) else None
     return replace(coding, input=described, attributes=attributes, patient=patient, places=places)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from stylecode.core.arrays import Texts
+from stylecode.core.column import Column
 from stylecode.errors import InputError
 from stylecode.read import cells, content, names
 from stylecode.read.layout import Layout
@@ -35,7 +36,26 @@ def choose(layout: Layout) -> list[list[int]]:
 def slots(layout: Layout, positions: Sequence[int]) -> list[Slot]:
     header = layout.table.header
     icd_is_numbered = any(names.squashed(header[p]) == "icd1" for p in layout.roles)
+    header = [*header]
+    for number, position in enumerate(_lettered(layout), 1):
+        header[position] = f"{names.words(header[position])[:-1]} {number}"
     return [names.slot(header[position], icd_is_numbered) for position in positions]
+
+
+def _lettered(layout: Layout) -> list[int]:
+    """Dx A, Dx B and Dx C are a claim's slots, unless they agree, as coders A, B and C would."""
+    table = layout.table
+    found = {
+        names.words(table.header[p])[-1]: p
+        for p, role in layout.roles.items()
+        if role is Role.CODES and layout.says(p, names.LETTERED_SLOT)
+    }
+    if not found.keys() >= set("abc"):
+        return []
+    both = Column.stacked([table[found[letter]].as_cells() for letter in "ab"])
+    a, b = both.index.reshape(2, -1)
+    agree = (a == b) & ~content.empty(both.values)[a]
+    return [] if agree.mean() > 0.05 else [found[letter] for letter in sorted(found)]
 
 
 def way_out(layout: Layout) -> str:

@@ -37,6 +37,14 @@ CODER = (
     r"|(?:run|seed|prompt|v)[ _-]?[0-9]+)"
     r"(?:[^a-z].*)?"
 )
+VERDICT = f"{STATUS}|{_YES}|{_NO}|ok|kept|keep|pass(?:ed)?|agreed?|supported"
+BARE_CODES = rf"\W*{ANY_CODE}(?:\W+{ANY_CODE})*\W*"
+DESCRIBED = rf"\W*{ANY_CODE}\W+[a-z]{{2}}.*|[a-z]{{2}}.*"
+_CAPITALISED = r"[^\x00-@\[-\x7f][^\s0-9]+"
+PERSON = (  # "Ann Lee", "Ann B. de Lee" or "lee, ann", also as a part of a path
+    rf"(?:^|[./])(?:{_CAPITALISED}(?: [A-Za-z][a-z.]{{0,2}})* {_CAPITALISED}"
+    r"|[^\s0-9,]+, ?[^\s0-9,])"
+)
 NOT_SEEN = r"|n/?a|nan|null|\."
 DATE = r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}(?:[ T].*)?"
 
@@ -175,6 +183,17 @@ def holds_codes(values: Texts, known: Collection[str] = (), hinted: bool = False
     are_dotted = most(matching(said, rf"^\W*{ICD9_DOTTED}(?:$|[^\w.])"))
     has_icd9 = any(map(_compiled(ICD9_DOTTED).fullmatch, known))
     return are_dotted and has_icd9
+
+
+def are_cpt(values: Texts, known: Collection[str]) -> bool:
+    """Five digits each, like the known codes. Charges and counts differ in length or are round,
+    and serial numbers lie close together.
+    """
+    is_cpt = np.array([bool(re.match(r"[0-9]{5}(?:-|$)", code)) for code in known])
+    if not (most(is_cpt) and all_are(values, "[0-9]{5}")):
+        return False
+    found = np.array(filled(values).to_pylist(), np.int32)
+    return bool(np.ptp(found) > 10_000) and not (found % 50 == 0).all()
 
 
 def are_surely_codes(values: Texts, known: Collection[str]) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from stylecode.core.arrays import Floats, Ints, Mask
 from stylecode.core.codes import undotted
 from stylecode.core.column import Column
-from stylecode.errors import counted, some
+from stylecode.errors import InputError, counted, some
 from stylecode.read import cells, columns, content, groups, ids, names
 from stylecode.read.entries import Entries
 from stylecode.read.layout import Layout
@@ -38,9 +38,14 @@ def _is_rival(layout: Layout, entries: Entries, position: int) -> bool:
     values, known = column.items.values, entries.spellings
     if content.are_scores(values) or content.all_are(values, content.STATUS):
         return False
+    is_hinted = layout.says(position, names.MAY_BE_CODES)
+    if not is_hinted and layout.says(position, names.NUMBER) and content.all_are(values, r"\d+"):
+        return False
+    if layout.says(position, names.DESCRIPTION) and content.all_are(values, content.DESCRIBED):
+        return False
     is_reply = role is Role.REPLY or (role is Role.CODES and layout.says(position, names.PREDICTED))
     if role in (Role.CODES, Role.UNKNOWN, Role.CHOICE):
-        has_codes = content.holds_codes(values, known, layout.says(position, names.MAY_BE_CODES))
+        has_codes = content.holds_codes(values, known, is_hinted) or content.are_cpt(values, known)
     else:  # such as a "model" that holds its codes, and not its name
         has_codes = content.are_surely_codes(values, known)
     return (is_reply or has_codes) and not _is_their_source(layout, entries, position, is_reply)
@@ -115,10 +120,14 @@ def check_codings(layout: Layout, entries: Entries, units: Column, compared: Mas
     # Providers and sections divide rows too, so only their values can show that they are coders.
     context = layout.free(Role.CONTEXT)
     others += [p for p in context if content.all_are(table[p].text.values, content.CODER)]
-    for position in (*others, *samples):
+    others += [p for p in context if layout.says(p, names.MAY_BE_RUN)]
+    dates = [p for p in layout.free(Role.DETAIL, Role.UNKNOWN) if layout.says(p, names.RUN_DATE)]
+    for position in (*others, *samples, *dates):
         if (row := groups.first_change(table[position], units)) is None:
             continue
-        if names_coders(layout, position) or _divides(table[position], entries, units, compared):
+        if names_coders(layout, position) or _divides(
+            table[position], entries, units, compared, position in dates
+        ):
             ways = [f"choose one with {table.option('--where', [position], ':VALUE')}"]
             if layout.request.by_coder:
                 ways.append(f"compare them with {table.option('--coder-column', [position])}")
@@ -133,13 +142,16 @@ def names_coders(layout: Layout, position: int) -> bool:
     return isinstance(items, Column) and content.most(content.are(items.values, content.CODER))
 
 
-def _divides(column: Field, entries: Entries, units: Column, compared: Mask | None) -> bool:
+def _divides(
+    column: Field, entries: Entries, units: Column, compared: Mask | None, dates_runs: bool
+) -> bool:
     """Codings give many of the same codes, or each covers every encounter."""
-    if column.rows is not None or len(column.text.values) > _MAX_CODINGS:
+    if column.rows is not None or (len(column.text.values) > _MAX_CODINGS and not dates_runs):
         return False
     values, parts = column.text.values, groups.folded(column).index
     dates_or_places = f"{content.DATE}|final|{content.PRINCIPAL}|{content.NOT_PRINCIPAL}"
-    if content.all_are(values, dates_or_places) and not content.all_are(values, "[a-d]"):
+    is_exempt = content.all_are(values, dates_or_places) and not content.all_are(values, "[a-d]")
+    if is_exempt and not dates_runs:
         return False
     rows, codes = entries.row_numbers, entries.codes.index
     rows, codes = (rows, codes) if compared is None else (rows[compared], codes[compared])
@@ -155,7 +167,7 @@ def _divides(column: Field, entries: Entries, units: Column, compared: Mask | No
     kinds = len(np.unique(part))
     is_complete = len(units.values) > 1 and len(first) >= 0.95 * kinds * len(units.values)
     counts_rows = len(first) == len(coding) and content.all_are(values, r"\d+")
-    recurs = len(first) > kinds or kinds == 2
+    recurs = len(first) > kinds or kinds == 2 or dates_runs
     return bool((shares_codes and recurs) or (is_complete and not counts_rows))
 
 
@@ -172,9 +184,7 @@ def check_ids(layout: Layout, found: Column, entries: Entries) -> None:
         rivals |= dict.fromkeys((p for p in others if _may_name_visits(layout, p)), "visits")
     for position, what in rivals.items():
         if (row := groups.first_change(table[position], found)) is not None:
-            both = table.option("--id-column", [*layout.ids, position])
-            way = f"if it takes both to name an encounter, add {both}"
-            raise layout.stop(position, f"shows that one id covers several {what}", row, way)
+            raise _covers_several(layout, position, what, row)
     # A plain "id" may be a database's own, with the next number for each code.
     is_plain = not is_chosen and table.key is None and layout.says(layout.ids[0], "id")
     has_one_each = isinstance(entries.rows, slice) and 2 < len(found.values) == len(found.index)
@@ -183,6 +193,32 @@ def check_ids(layout: Layout, found: Column, entries: Entries) -> None:
             if len(table[position].text.values) < table.height:
                 rival = table.either([*layout.ids, position])
                 raise table.doubt(f"{rival} could be the id", ids.way_out(layout))
+
+
+def check_sites(layout: Layout, found: Column) -> None:
+    """Sites number their own encounters. A transfer is rare, and its rows stand together."""
+    table = layout.table
+    if any(role is Role.PATIENT and p not in layout.ids for p, role in layout.roles.items()):
+        return  # which has shown that each id is of one patient
+    for position in (p for p in layout.free(*Role) if layout.says(p, names.SITE)):
+        column = table[position]
+        if column.rows is not None or (row := groups.first_change(column, found)) is None:
+            continue
+        said = column.rows_with(column.filled)
+        site, encounter = groups.folded(column).where(said).compact().index, found.index[said]
+        first = groups.pairs(encounter, site)[1]
+        is_shared = np.bincount(encounter[first])[encounter[first]] > 1
+        mostly = 2 * np.bincount(site[first], is_shared) > np.bincount(site[first])
+        is_joined = np.count_nonzero(np.diff(site)) < len(mostly) and is_shared.sum() > 2
+        # A plain "site" may be of the body.
+        if (is_joined and mostly.any()) or (mostly.all() and not layout.says(position, "site")):
+            raise _covers_several(layout, position, "sites", row)
+
+
+def _covers_several(layout: Layout, position: int, what: str, row: int) -> InputError:
+    both = layout.table.option("--id-column", [*layout.ids, position])
+    way = f"if it takes both to name an encounter, add {both}"
+    return layout.stop(position, f"shows that one id covers several {what}", row, way)
 
 
 def _may_name_visits(layout: Layout, position: int) -> bool:

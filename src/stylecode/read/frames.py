@@ -20,7 +20,7 @@ from stylecode.read import content, nested
 from stylecode.read.cells import MAX_CELL
 from stylecode.read.delimited import Bytes
 from stylecode.read.nested import Reader, Values
-from stylecode.read.table import BLOCK_WIDTH, Field, Table, as_text
+from stylecode.read.table import BLOCK_WIDTH, HEAD_ROWS, Field, Table, as_text
 
 Chunks = Callable[[int], Iterable[pa.Array]]  # a column's chunks, by its position in the schema
 Parts = Callable[[list[list[int]]], Iterable[pa.Table]]  # a table for each group of columns
@@ -41,7 +41,10 @@ def from_parquet(name: str, data: Bytes) -> Table:
             yield file.read([keys[position] for position in group])
             _forget(data)
 
-    return _table(name, schema, file.metadata.num_rows, chunks, parts)
+    def glance(key: str) -> Values:
+        return _first(b[0] for b in file.iter_batches(HEAD_ROWS, columns=[key]) if key in keys)
+
+    return replace(_table(name, schema, file.metadata.num_rows, chunks, parts), glance=glance)
 
 
 def from_feather(name: str, data: Bytes) -> Table:
@@ -102,7 +105,9 @@ def from_flat_json_lines(name: str, data: Bytes) -> Table | None:
     def locate(row: int) -> str:
         return f"line {lines()[min(row, len(lines()) - 1)]}"
 
-    return replace(from_arrow(name, table), locate=locate) if len(table) > 1 else None
+    return (
+        replace(from_arrow(name, table), locate=locate, has_keys=True) if len(table) > 1 else None
+    )
 
 
 def _table(name: str, schema: pa.Schema, size: int, chunks: Chunks, parts: Parts) -> Table:
@@ -116,6 +121,8 @@ def _table(name: str, schema: pa.Schema, size: int, chunks: Chunks, parts: Parts
 
     columns = [(keys[p], column(p, kind)) for p, kind in enumerate(schema.types)]
     table = nested.from_columns(name, [*columns, *_range_index(schema)], size, _row)
+    table.has_keys = False
+    table.glance = lambda key: _first(chunks(keys.index(key))) if key in keys else ()
 
     def blocks(positions: Sequence[int]) -> Iterator[Floats]:
         place = {key: position for position, key in enumerate(keys)}
@@ -125,6 +132,10 @@ def _table(name: str, schema: pa.Schema, size: int, chunks: Chunks, parts: Parts
     if table.header[: len(keys)] == keys and len(set(keys)) == len(keys) and table.record is None:
         table.blocks = blocks
     return table
+
+
+def _first(chunks: Iterable[pa.Array]) -> Values:
+    return next((chunk[:HEAD_ROWS].to_pylist() for chunk in chunks), ())
 
 
 def _row(row: int) -> str:
@@ -224,6 +235,10 @@ def from_pandas(name: str, frame: Any) -> Table:
         own = index.get_level_values(level)
         columns.append((str(key or ""), column(own.dtype, own.to_series)))
     table = nested.from_columns(name, columns, len(frame), _row)
+    table.has_keys = False
+    table.glance = lambda key: (
+        _objects(frame.iloc[:HEAD_ROWS, [*map(str, frame)].index(key)]) if key in frame else ()
+    )
 
     def blocks(positions: Sequence[int]) -> Iterator[Floats]:
         for start in range(0, len(positions), BLOCK_WIDTH):

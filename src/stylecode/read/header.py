@@ -21,6 +21,7 @@ def with_header(grid: Grid, merit: Merit, stated: str | None = None, prefix: str
 
 def at_row(grid: Grid, at: int | None, is_sure: bool = False, prefix: str = "") -> Table:
     """The table whose header is this row, or which has none."""
+    has_index = at is not None and grid.head[at][:3] in (["", "0", "1"], ["Unnamed: 0", "0", "1"])
     if at is None:
         widths = set(map(len, grid.head))
         header = [""] * (min(max(widths), _MAX_RAGGED) if len(widths) > 1 else max(widths))
@@ -47,6 +48,10 @@ def at_row(grid: Grid, at: int | None, is_sure: bool = False, prefix: str = "") 
         titles=sum(any(map(str.strip, row)) for row in grid.head[: at or 0]),
         overflow=width,
         is_sure=is_sure,
+        has_index=has_index,
+        glance=lambda name: [
+            cell for row in grid.head[start:] for cell in row[header.index(name) :][:1]
+        ],
         prefix=prefix,
     )
 

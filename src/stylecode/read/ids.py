@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
 import pyarrow.compute as pc
 
 from stylecode.core import arrays
@@ -27,7 +28,7 @@ def choose(layout: Layout, wanted: Sequence[str]) -> None:
     else:
         found = _by_name(layout) or [_unfamiliar(layout)]
     layout.ids = layout.claim(found)
-    for position in layout.free(Role.UNKNOWN) if any(table.header) else ():
+    for position in layout.free(Role.UNKNOWN) if any(table.header) or table.has_index else ():
         is_outside = position < found[0] or not table.is_text
         if is_outside and not table.header[position] and _are_plain(table[position].text.values):
             layout.roles[position] = Role.DETAIL  # the row numbers of pandas or R
@@ -62,7 +63,7 @@ def _unfamiliar(layout: Layout) -> int:
     found = [p for p in layout.free(Role.KEY, Role.UNKNOWN) if p != table.overflow]
     found = [p for p in found if _may_be_id(table[p].text.values)]
     if not any(table.header):
-        found = found[:1]
+        found = _without_header(layout, found)
     found = [p for p in found if not content.most(content.have_dotted_code(table[p].text.values))]
     found = [p for p in found if not content.all_are(table[p].text.values, r"\d+\.\d*[1-9]")]
     found = found or table.named(lambda name: names.says(name, "idx|index"))
@@ -76,6 +77,23 @@ def _unfamiliar(layout: Layout) -> int:
         "no column is clearly the id",
         f"{way_out(layout)}, and the codes with --code-column {table.prefix}NAME",
     )
+
+
+def _without_header(layout: Layout, found: list[int]) -> list[int]:
+    """The first column, unless it may be pandas' row numbers, and the second the id."""
+    table = layout.table
+    if found[:2] != [0, 1] or len(table.header) < 4 or not table[1].filled.all():
+        return found[:1]
+    index, second = content.numbers(table[0].text), table[1].text.values
+    counts_rows = np.array_equal(np.sort(index), np.arange(len(index)))
+    if not (counts_rows or (table.has_index and np.isfinite(index).all())):
+        return [0]
+    if not content.most(content.coded(second)):
+        if counts_rows and table.has_index:
+            return [1]
+    elif content.holds_codes(second) or not (counts_rows and table.has_index):
+        return [0]
+    raise table.doubt(f"{table.either([0, 1])} could be the id", way_out(layout))
 
 
 def name_patients(layout: Layout) -> bool:

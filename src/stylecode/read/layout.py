@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from stylecode.core import arrays
 from stylecode.core.result import Input, Note
 from stylecode.errors import InputError
-from stylecode.read import content, files, names
+from stylecode.read import content, files, names, nested
 from stylecode.read.header import Merit
 from stylecode.read.names import Role
 from stylecode.read.request import Request
@@ -84,7 +85,22 @@ class Layout:
             *(p for name in named for p in self.table.look_up(name) if p in self.roles),
         ]
         texts = [p for p in self.free(Role.RUN) if names.says(header[p], names.PROMPT)]
-        self.table.load([*(p for p in likely if p not in texts), *also] or [0])
+        remarks = [p for p in self.free(Role.DETAIL) if self._may_be_more(p)]
+        self.table.load([*(p for p in likely if p not in texts), *remarks, *also] or [0])
+        for position in remarks:
+            column = self.table[position]
+            are_codes = content.all_are(column.text.values, content.BARE_CODES)
+            are_codes = are_codes and content.most(column.rows_with(column.filled))
+            if are_codes or content.all_are(column.text.values, content.VERDICT):
+                self.roles[position] = Role.UNKNOWN
+
+    def _may_be_more(self, position: int) -> bool:
+        """Whether a column of remarks may hold only verdicts or codes. One remark shows not."""
+        if not self.says(position, names.REMARK):
+            return False
+        first = self.table.glance(self.table.header[position])
+        said = content.filled(arrays.texts([nested.flat_text(value) for value in first]))
+        return bool(content.are(said, f"{content.VERDICT}|{content.BARE_CODES}").all())
 
     def free(self, *roles: Role) -> list[int]:
         """The columns with one of these roles that nothing has claimed."""

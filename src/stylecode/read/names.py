@@ -240,6 +240,23 @@ DIAGNOSES = f".*(?:{_DIAGNOSIS}).*"
 ICD9 = "(?!.*10).*icd 9.*"
 PERSON = _has(_PERSON)
 BIRTH = _has("dob|birth (?:date|dt)|date of birth")
+SITE = f"(?:study |source )?(?:hospital|hosp|facility|site)(?: (?:{_NUMBER}|name|code))?"
+REMARK = _ends("comments?|remarks?|notes?|summary|text|billable(?: (?:flag|yn|ind))?")
+DESCRIPTION = _ends(r"desc\w*|names?|titles?")
+NUMBER = (  # a count, or a serial number
+    _ends(f"{_NUMBER}|visits|encounters|claims|patients|days|hours|minutes|words|char(?:acter)?s")
+    + r"|(?:n|num|no|number|count|total)\b.*|"
+    + _ends("freq(?:uency)?|volume|size|support")
+)
+LETTERED_SLOT = f"(?:(?:{_DIAGNOSIS}|code|9|10) )+[a-l]"  # as in box 21 of the CMS-1500 form
+RUN_DATE = _ends(
+    r"(?:run|experiment|model|inference|predict(?:ed|ion)|generat(?:ed|ion)|eval\w*)"
+    " (?:date|dt|dttm|(?:date )?time|timestamp|ts|at|on)"
+)
+MAY_BE_RUN = (  # "approach_name", and not the name of a provider, a note or what is coded
+    rf"(?!.*\b(?:{_CONTEXT}|{_DIAGNOSIS}|{_PROCEDURE}|{_GENERIC}|{_EVENT}|doc\w*|concept|problem"
+    r"|drug|med\w*|test|order|item|product)\b.).*\b(?:name|group|path)"
+)
 ADMITTING = f"(?:admitting|admtn?g|admit|adm|admission)(?: (?:{_DIAGNOSIS}|{_GENERIC}|\\d+))+"
 PART = _has(f"(?:note|document|doc) {_NUMBER}|section|chunk")
 SAYS_VERDICT = f".*(?:{_VERDICT}|{_FINAL}).*"

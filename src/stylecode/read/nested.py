@@ -6,7 +6,6 @@ rows of its own, which have the fields of the record around them. A list of plai
 
 from __future__ import annotations
 
-import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -22,7 +21,7 @@ from stylecode.core.arrays import Ints, Mask
 from stylecode.core.column import Column
 from stylecode.read import content, names
 from stylecode.read.names import Role
-from stylecode.read.table import Field, Table, as_text
+from stylecode.read.table import HEAD_ROWS, Field, Table, as_text
 
 MAX_DEPTH = 32
 _MAX_SPARSE = 100  # columns, of objects whose keys keep changing; the rest are read as one
@@ -62,20 +61,22 @@ def from_columns(
 ) -> Table:
     """Each column is its values, or a function that reads it if it is known to be flat."""
     levels, leaves = [_Level(size)], list[tuple[str, int, Reader]]()
+    first: dict[str, Values] = {}
     for key, values in columns:
+        first[key] = () if callable(values) else values[:HEAD_ROWS]
         leaves += [(key, 0, values)] if callable(values) else _leaves(key, values, levels, 0)
     header = [key for key, _, _ in leaves]
     is_sure = not any(is_mention(key.rpartition(".")[2]) for key in header if "." in key)
+    table = Table(name, header, lambda at: [leaves[p][2]() for p in at], locate, is_sure=is_sure)
+    table.has_keys, table.glance = True, lambda key: first.get(key, ())
     if len(levels) == 1:
-        return Table(name, header, lambda at: [leaves[p][2]() for p in at], locate, is_sure=is_sure)
+        return table
     record = np.concatenate([np.arange(size), *(level.owners[0] for level in levels[1:])])
 
     def read(positions: Sequence[int]) -> list[Field]:
         return [_spread(leaves[p][2](), leaves[p][1], levels) for p in positions]
 
-    return Table(
-        name, header, read, lambda i: locate(int(record[i])), record=record, is_sure=is_sure
-    )
+    return replace(table, read=read, locate=lambda i: locate(int(record[i])), record=record)
 
 
 def is_mention(key: str) -> bool:
@@ -114,6 +115,8 @@ def _leaves(
     if not any(map(_is_list_type, kinds)):
         yield from _fields(key, values, levels, level, depth)
         return
+    if str in kinds and names.says(key, names.PERSON):  # a coder's blank is no empty list
+        values = [None if isinstance(value, str) and not value else value for value in values]
     null = np.array([value is None for value in values], np.bool_)
     has_sets = any(issubclass(kind, set | frozenset) for kind in kinds)
     lists = values if kinds <= {list, tuple, set, frozenset} else list(map(_listed, values))
@@ -126,7 +129,8 @@ def _leaves(
         single: list[Any] = [None if is_null else {} for is_null in null.tolist()]
         for row, item in zip(rows.tolist(), items, strict=True):
             single[row] = item
-        yield from _fields(key, single, levels, level, depth)
+        for name, own, read in _fields(key, single, levels, level, depth):
+            yield name, own, partial(_of_one_object, read, null) if own == level else read
     else:
         around = levels[level]
         owners = {outer: owner[rows] for outer, owner in around.owners.items()} | {level: rows}
@@ -134,16 +138,14 @@ def _leaves(
         yield from _fields(key, items, levels, len(levels) - 1, depth)
 
 
-class SetField(Field):
-    """A column of Python sets, whose items have no order."""
-
-    def where(self, keep: Mask) -> Field:
-        return SetField(**vars(super().where(keep)))
-
-
 def _list_field(items: Values, rows: Ints, null: Mask, has_sets: bool) -> Field:
-    column = replace(plain_field(items), height=len(null), rows=rows, null=null)
-    return SetField(**vars(column)) if has_sets else column
+    return replace(plain_field(items), height=len(null), rows=rows, null=null, unordered=has_sets)
+
+
+def _of_one_object(read: Reader, null: Mask) -> Field:
+    column = read()
+    is_own_list = column.rows is not None or column.in_objects
+    return column if is_own_list else replace(column, null=null, in_objects=True)
 
 
 def _by_code(
@@ -164,8 +166,8 @@ def _by_code(
 
 
 def _listed(value: Any) -> Values:
-    if is_list(value):
-        return value.tolist() if isinstance(value, np.ndarray) else list(value)
+    if is_list(value):  # tolist would widen float32, whose 0.7 would then be under a cut-off of 0.7
+        return value.tolist() if isinstance(value, np.ndarray) and value.dtype != "f" else [*value]
     return [] if value is None else [value]
 
 
@@ -234,8 +236,6 @@ def plain_field(values: Values) -> Field:
 
 
 def flat_text(value: Any) -> str:
-    if isinstance(value, Mapping):
-        return json.dumps(dict(value), default=str, skipkeys=True) if value else ""
     return ";".join(map(flat_text, value)) if is_list(value) else as_text(value)
 
 
@@ -251,6 +251,7 @@ def _spread(column: Field, level: int, levels: Sequence[_Level]) -> Field:
     null = np.concatenate([nulls.get(i, np.ones(size, np.bool_)) for i, size in enumerate(sizes)])
     states = np.repeat(np.arange(len(levels)) == level, sizes)
     whole = replace(column, height=len(origin), null=null, covers=origin >= 0, states=states)
+    whole = replace(whole, in_objects=column.in_objects or level > 0)
     if column.rows is not None:
         return replace(whole, rows=column.rows + sum(sizes[:level]))
     if isinstance(column.items, Column):

@@ -21,8 +21,6 @@ def _merit(row: Sequence[str]) -> int:
 
 def read_notes(source: Source, note_column: str | None = None) -> dict[str, str]:
     """An encounter with several notes gets them all, in the order of the file."""
-    if isinstance(source, dict) and all(isinstance(note, str) for note in source.values()):
-        return {str(key).strip(): note.strip() for key, note in source.items() if note.strip()}
     if files.is_path(source) and Path(source).is_dir():
         return read_notes({p.stem: files.read_text(p) for p in sorted(Path(source).glob("*.txt"))})
     table = files.open_table(source, "notes", _merit)

@@ -14,7 +14,6 @@ from stylecode.read import claims, content, groups, names
 from stylecode.read.entries import Entries
 from stylecode.read.layout import Layout
 from stylecode.read.names import Role
-from stylecode.read.nested import SetField
 from stylecode.read.table import Field
 
 _WHOSE = f"{names.GOLD}|{names.PREDICTED}|.*assigned.*"
@@ -222,7 +221,7 @@ def _numbers(
 
 def _order(layout: Layout, entries: Entries, ids: Column) -> Floats:
     """Each entry's rank within its encounter, from 1: by row, then by column, then in its list."""
-    if entries.has_lists and any(isinstance(layout.table[p], SetField) for p in layout.codes):
+    if entries.has_lists and any(layout.table[p].unordered for p in layout.codes):
         raise layout.table.error(
             "its codes are sets, which have no order. For --ranked, give lists."
         )

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -208,7 +208,7 @@ def _are_code_lists(name: str, items: Values, rows: list[list[Any]]) -> bool:
 def from_pairs(name: str, pairs: list[tuple[Any, Any]], locate: Locate) -> Table:
     """Ids, each with its codes or with a record. Every key is an encounter."""
     ids = [key for key, _ in pairs]
-    values = [list(value) if isinstance(value, Iterator) else value for _, value in pairs]
+    values = [value for _, value in pairs]
     if values and hasattr(values[0], "columns"):
         raise InputError(f"{name}: it maps ids to tables. Give one table, or lists of codes.")
     columns: list[tuple[str, Values]] = [("codes", values)]
@@ -223,6 +223,8 @@ def from_pairs(name: str, pairs: list[tuple[Any, Any]], locate: Locate) -> Table
     table = nested.from_columns(name, [keys, *columns], len(ids), locate)
     table.is_sure &= not any(nested.is_mention(key) for key, _ in columns)
     are_row_numbers = all(str(key) == str(i) for i, key in enumerate(ids))  # pandas' orient="index"
+    if are_row_numbers and [key for key, _ in columns[:2]] == ["0", "1"]:
+        raise InputError(f"{name}: its columns have numbers for names. Call them 'id' and 'codes'.")
     table.key = None if are_row_numbers and _rank(dict(columns)) < np.inf else 0
     return table
 

@@ -1,5 +1,6 @@
 """Which rows are read. The others are counted, and a row that holds a code is never a remark."""
 
+import re
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 
@@ -131,12 +132,34 @@ def _remarks(layout: Layout, found: Column, content_at: Sequence[int], filled: M
         words = arrays.ints(pc.count_substring(values, " "))[found.index]
         is_wordy = with_id(r"^\D{4,}$|:$")
         odd = (words > words[usual].max()) | (is_wordy & ~is_wordy[usual].any())
-        remarks |= odd & ~usual
+        alike = _alike(found, (odd | remarks) & ~filled, usual)
+        if (doubted := alike & remarks & with_id(r"(?i)^total \w")).any():
+            problem = "the row may be a total, or an encounter without codes. Remove or rename it."
+            raise table.error(problem, int(doubted.argmax()))
+        remarks |= odd & ~usual & ~alike
     joined = with_id(rf"(?i)^\S+[\s;,|]{ICD10}(?:[\s;,|]|$)") & ~filled
     if coded.any() and joined.any() and not with_id(r"[\s;,|]")[coded].any():
         problem = "its id and codes are apart by another mark than in the other rows. Use the same."
         raise table.error(problem, int(joined.argmax()))
     return remarks | _headers(layout, found, filled & ~coded)
+
+
+def _alike(found: Column, chosen: Mask, usual: Mask) -> Mask:
+    """The chosen rows whose id has the kinds of words, and the marks, of a usual one."""
+    if not chosen.any():
+        return chosen
+
+    def form(text: str) -> frozenset[object]:
+        words = re.findall(r"[^\W\d]+|\d+|[^\w\s'.-]", text)
+        return frozenset(
+            (w.istitle(), w.islower(), w.isdigit()) if w.isalnum() else w for w in words
+        )
+
+    wordy = content.matching(found.values, r" |^\D+$")[found.index] & usual
+    known = set(map(form, found.where(wordy).compact().values.to_pylist()))
+    alike = chosen.copy()
+    alike[chosen] = [form(text) in known for text in found.where(chosen).expanded().to_pylist()]
+    return alike
 
 
 def _headers(layout: Layout, found: Column, worded: Mask) -> Mask:

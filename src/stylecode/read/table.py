@@ -26,8 +26,7 @@ def as_text(value: Any) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, float):
-        whole = value.is_integer() and abs(value) < 1e15  # a longer number has lost digits
-        return "" if value != value else str(int(value)) if whole else f"{value:.15g}"
+        return "" if value != value else f"{value:z.15g}"
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     return "" if value is None else str(value)
@@ -46,6 +45,8 @@ class Field:
     # those among them that state it, and do not have it from the record around them.
     covers: Mask | None = None
     states: Mask | None = None
+    in_objects: bool = False  # it is a field of listed objects, so a null stands for their list
+    unordered: bool = False  # its lists are Python's sets
 
     @classmethod
     def of(cls, items: Column | Floats, numeric: bool = False) -> Field:
@@ -83,7 +84,15 @@ class Field:
         rows = None if self.rows is None else (np.cumsum(keep) - 1)[self.rows[kept]]
         masks = (None if m is None else m[keep] for m in (self.null, self.covers, self.states))
         null, covers, states = masks
-        return Field(items, int(keep.sum()), rows, null, self.numeric, covers, states)
+        return replace(
+            self,
+            items=items,
+            height=int(keep.sum()),
+            rows=rows,
+            null=null,
+            covers=covers,
+            states=states,
+        )
 
     def as_cells(self) -> Column:
         """One text for each row. A list's items are joined."""
@@ -111,6 +120,10 @@ class Table:
     titles: int = 0  # rows above the header
     overflow: int | None = None  # the column that holds any cells past the header
     is_sure: bool = True  # the header is no row of data, so messages may show it
+    has_keys: bool = False  # the header is keys of objects, which may be patients' names
+    has_index: bool = False  # pandas wrote it, with an index and with numbers for names
+    # The first values under a name. They can show that a column of text need not be loaded.
+    glance: Callable[[str], Sequence[Any]] = lambda _: ()
     prefix: str = ""  # what stands before a value in this input's options, such as "pred="
     _fields: dict[int, Field] = field(default_factory=dict, init=False)
     _kept: Mask | None = field(default=None, init=False)
@@ -202,9 +215,10 @@ class Table:
     def _is_shown(self, position: int) -> bool:
         """Whether a column's name is surely a name, and not a patient's number or note text."""
         name = self.header[position]
-        if self.is_sure:
+        if self.is_sure and not (self.has_keys and re.search(content.PERSON, name)):
             return bool(names.words(name) or 0 < len(name) < 30) and not re.search(r"\d{6}", name)
         is_known = names.role(name) in (Role.ID, Role.PATIENT, Role.CODES)
+        is_known &= not (self.has_keys and "." in name and re.search(content.PERSON, name))
         return is_known and len(name.split()) < 3 and not re.search(r"\d{3}", name)
 
     def label(self, position: int) -> str:
