@@ -239,3 +239,22 @@ def test_options_may_be_for_the_audit():
     assert "no audit" not in str(result["notes"])
     assert "no audit" in str(run_json("score", gold, pred, *options)["notes"])
     assert "not one of the inputs" in refusal("score", gold, pred, "--top-k", "audit=1")
+
+
+@pytest.mark.parametrize(
+    ("content", "column"),
+    [
+        ("id,code,vote\n1,I10,+1\n1,Z23,-1\n", "vote"),
+        ("id,code,experiencer\n1,I10,patient\n1,C50.9,family\n", "experiencer"),
+        ("patient,start,code\n7,2026-01-01,I10\n7,2026-03-01,Z23\n", "start"),
+        ("id,codes,pred_top_5_at\n1,I10,Z23\n", "pred_top_5_at"),
+    ],
+)
+def test_more_columns_that_could_change_the_answer(content, column):
+    assert column in refusal("score", write("gold.csv", content), write("pred.csv", content))
+
+
+def test_offsets_are_no_visits_and_a_numbered_csn_is_an_id():
+    offsets = write("a.csv", "patient,start,code\n7,104,I10\n7,250,Z23\n")
+    visits = write("b.csv", "account_no,csn2,code\n7,1,I10\n7,2,Z23\n")
+    assert [run_json("score", each, each)["encounters"] for each in (offsets, visits)] == [1, 2]

@@ -99,7 +99,9 @@ class ColumnBuilder:
             self._has_runs = len(pc.run_end_encode(sample).values) < len(sample) * 0.6
         if self._has_runs:
             runs = pc.run_end_encode(chunk)
-            self._lengths.append(np.diff(arrays.ints(runs.run_ends), prepend=np.int32(0)))
+            lengths = arrays.ints(runs.run_ends).copy()
+            lengths[1:] -= lengths[:-1]
+            self._lengths.append(lengths)
             chunk = runs.values
         self._waiting.append(chunk)
         self._count += len(chunk)

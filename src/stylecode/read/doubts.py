@@ -181,6 +181,7 @@ def check_ids(layout: Layout, found: Column, entries: Entries) -> None:
     is_chosen = bool(layout.request.values("id_column"))
     if ids.name_patients(layout) and not is_chosen and len(found.values) < len(found.index):
         others = layout.free(Role.VISIT_DATE, Role.KEY, Role.UNKNOWN)
+        others += [p for p in layout.free(Role.DETAIL) if layout.says(p, "start|begin")]
         rivals |= dict.fromkeys((p for p in others if _may_name_visits(layout, p)), "visits")
     for position, what in rivals.items():
         if (row := groups.first_change(table[position], found)) is not None:
@@ -222,9 +223,12 @@ def _covers_several(layout: Layout, position: int, what: str, row: int) -> Input
 
 
 def _may_name_visits(layout: Layout, position: int) -> bool:
-    if layout.roles[position] is not Role.UNKNOWN:
+    role = layout.roles[position]
+    if role in (Role.VISIT_DATE, Role.KEY):
         return True
     values = layout.table[position].text.values
+    if role is Role.DETAIL:  # a "start" may as well be an offset in a note
+        return content.all_are(values, content.DATE)
     return content.all_are(values, rf"{content.DATE}|[a-z-]*[0-9]{{3}}[\w-]*")
 
 

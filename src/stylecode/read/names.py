@@ -66,7 +66,7 @@ _PATIENT = "(?:subject|patient|pat|pt|bene|beneficiary|desynpuf|member|person|mr
 # From the surest name for an encounter to the least sure.
 _IDS = (
     f".*(?:encounter|encntr|hadm|admi?ss?i?o?n|hospitali[sz]ation|visit|visit occurrence) {_NUMBER}"
-    f"|(?:(?:pat |patient )?(?:encounter|enc|hadm)|.*csn)(?: {_NUMBER})?",
+    f"|(?:(?:pat |patient )?(?:encounter|enc|hadm)|.*csn(?: \\d+)?)(?: {_NUMBER})?",
     f".*(?:claim|clm|account|acct|stay|spell|episode|case|discharge|appointment|appt) {_NUMBER}"
     "|epikey|key (?:nis|nrd|ed)"
     "|clinical case|har|fin|(?:patient|pat|pt|hospital|hsp) (?:account|acct|visit|control no)",
@@ -104,7 +104,8 @@ _DIGITS = {"one": "1", "two": "2", "three": "3", "four": "4", "five": "5", "six"
 _FINAL = "final|consensus|adjudicat(?:ed|or|ion)"
 # What a name ends in when it tells of a code, and does not hold one.
 _ATTRIBUTE = (
-    r"desc\w*|titles?|texts?|terms?|display|dates?|dt|dttm|\w*time|timestamp|at|on|year|month|day"
+    r"desc\w*|titles?|texts?|terms?|display|dates?|dt|dttm|\w*time|timestamp|year|month|day"
+    r"|\w+ed (?:at|on)"
     r"|counts?|cnt|total|len|length|pointers?|ptr|qualifier|suffix|reasons?|rsn|rationales?"
     r"|reasoning|evidence|explanations?|justification|comments?|notes?|remarks?|start|end|begin"
     r"|offsets?|spans?|url|amount|amt|weight|tokens?|ms|latency"
@@ -197,7 +198,7 @@ _ROLES = (
         Role.STATUS,
         _has(
             f"status|{_VERDICT}|assertion|negat(?:ed|ion)|polarity|certainty|action|outcome"
-            "|ruled out|(?:in)?active|rejected|approved"
+            "|ruled out|(?:in)?active|rejected|approved|votes?|experiencer"
         ),
     ),
     (Role.UNKNOWN, _has(_PREDICTED) + r"\bid"),
