@@ -356,7 +356,7 @@ def test_by_default_it_names_no_encounter_patient_or_folder(format, tmp_path):
 
 
 def test_its_json_has_no_hashes_of_ids():
-    assert run_json("report", A, X)["systems"][0]["score"]["sketch"] == ""
+    assert "sketch" not in run_json("report", A, X)["systems"][0]["score"]
 
 
 def test_an_input_that_is_a_folder_is_not_named():

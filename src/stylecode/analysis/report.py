@@ -126,11 +126,9 @@ def gather(
 
 
 def _score(ranked: Ranked, by: str | None) -> Score:
-    """With its groups, and without its sketch, whose hashes of short ids could be reversed."""
+    """With its groups."""
     (score,) = ranked.scores
-    return replace(
-        score, by=by, groups=ranked.groups, groups_differ=ranked.groups_differ, sketch=""
-    )
+    return replace(score, by=by, groups=ranked.groups, groups_differ=ranked.groups_differ)
 
 
 def _explanation(study: Study, name: str, table: CodeTable) -> Explanation:

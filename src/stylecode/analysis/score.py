@@ -55,8 +55,16 @@ class Score(Result, Claims, SetScores):
     groups: tuple[Group, ...] = ()
     groups_differ: GroupTest | None = None
     clusters: Clusters | None = None
-    sketch: str  # lets `pool` tell whether two results share encounters; blank for patients
     match: Match = field(repr=False, compare=False)
+    ids_name_patients: bool = field(repr=False)
+
+    @property
+    def sketch(self) -> str:
+        """Lets `pool` tell whether two stored results share encounters."""
+        return "" if self.ids_name_patients else sketch(self.match.gold.ids)
+
+    def to_dict(self) -> Row:
+        return super().to_dict() | {"sketch": self.sketch}
 
     def rows(self) -> list[Row]:
         (whole,) = super().rows()
@@ -122,7 +130,7 @@ def scored(judge: Judge, name: str, asked: Asked) -> Score:
         answered=statistics.mean(match.pred.seen[match.counted]),
         audited=_audited(judge, name, asked.margin) if judge.has_audit else None,
         clusters=study.cluster,
-        sketch="" if study.places else sketch(study.ids),
+        ids_name_patients=study.places is not None,
         match=match,
         notes=(*notes, *_unjudged_teams(judge)),
     )
