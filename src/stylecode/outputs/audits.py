@@ -38,7 +38,10 @@ def _in_workbook(path: Path) -> bool:
     try:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
-        sheets = (book.get_sheet_by_name(name).to_python(nrows=_TOP) for name in book.sheet_names)
+        sheets = (
+            book.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=_TOP)
+            for name in book.sheet_names
+        )
         return any(_has_verdicts(rows, book.sheet_names == RESULT_SHEETS) for rows in sheets)
     except CalamineError:  # it has a password, perhaps, and so cannot be cleared
         return True
