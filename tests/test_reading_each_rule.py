@@ -340,7 +340,7 @@ def test_notes():
         read_notes(write("notes/1.txt", "N/A\n").parent) == read_notes({1: "N/A"}) == {"1": "N/A"}
     )
     with refused("no note for 1 of the 2 coded encounters"):
-        require_notes(["1", "2"], read_notes(table), table)
+        require_notes({"1": "1", "2": "2"}, read_notes(table), table)
 
 
 def test_audit_sheets():

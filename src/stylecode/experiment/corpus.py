@@ -9,9 +9,9 @@ from stylecode.align.load import between_coders
 from stylecode.core.codes import System, Systems, is_cpt
 from stylecode.core.result import Input, Result
 from stylecode.core.settings import Settings, Source
-from stylecode.errors import InputError, quoted
+from stylecode.errors import InputError
 from stylecode.read import files
-from stylecode.read.notes import read_notes
+from stylecode.read.notes import read_notes, require_notes
 
 
 @dataclass(frozen=True)
@@ -64,11 +64,7 @@ def read_corpus(
         if unwanted.isdisjoint((key, labels[key]))
     }
     name = files.name_of(notes, "notes")
-    if lacking := [key for key in by_id if key not in texts]:
-        raise InputError(
-            f"{name}: it has no note for {len(lacking):,} of the coded encounters, such as "
-            f"{quoted(labels[lacking[0]])}. Add the notes, or remove those codes."
-        )
+    require_notes({key: labels[key] for key in by_id}, texts, notes)
     clusters = study.clusters
     return Corpus(
         name=study.gold.name,

@@ -1,10 +1,10 @@
 """Clinical notes by encounter: a table with an id and a text column, or a folder of .txt files."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from stylecode.core.settings import Source
-from stylecode.errors import InputError
+from stylecode.errors import InputError, quoted
 from stylecode.read import files, ids, names, rows
 from stylecode.read.layout import Layout
 from stylecode.read.names import Role
@@ -39,11 +39,11 @@ def read_notes(source: Source, note_column: str | None = None) -> dict[str, str]
     return {key: "\n\n".join(parts) for key, parts in found.items()}
 
 
-def require_notes(coded: list[str], notes: dict[str, str], source: Source) -> None:
-    """An id may be a patient's, so the message has none."""
-    if lacking := [key for key in coded if key not in notes]:
+def require_notes(labels: Mapping[str, str], notes: dict[str, str], source: Source) -> None:
+    """`labels` are what a message may call each coded encounter, whose id may be a patient's."""
+    if lacking := [key for key in labels if key not in notes]:
         raise InputError(
             f"{files.name_of(source, 'notes')}: it has no note for {len(lacking):,} of the "
-            f"{len(coded):,} coded encounters. Check that both files spell the ids alike, add the "
-            "notes, or remove those codes."
+            f"{len(labels):,} coded encounters, such as {quoted(labels[lacking[0]])}. "
+            "Add the notes, or remove those codes."
         )

@@ -11,12 +11,8 @@ from stylecode.analysis.score import Score
 from stylecode.core.scale import percent
 from stylecode.errors import counted
 from stylecode.render.views import wording
+from stylecode.render.views.explain import KIND_NAMES
 
-_KINDS = {
-    "symptom": "symptom codes",
-    "status": "status and history codes",
-    "external_cause": "external-cause codes",
-}
 CAUSES = {
     "unanswered": "Unanswered encounters",
     "contested_extra": "Extra codes that another team gave too",
@@ -25,7 +21,7 @@ CAUSES = {
     **{
         f"{side}_{kind}": f"{side.title()} {name}"
         for side in ("extra", "missed")
-        for kind, name in _KINDS.items()
+        for kind, name in KIND_NAMES.items()
     },
     "extra_other": "Other extra codes",
     "missed_other": "Other missed codes",

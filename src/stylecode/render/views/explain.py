@@ -8,7 +8,7 @@ from stylecode.render.document import Block, Grid, grid, span
 from stylecode.render.views.split import UNGRADED, shared_errors
 from stylecode.render.views.wording import units, without_missing
 
-_KINDS = {
+KIND_NAMES = {
     "symptom": "symptom codes",
     "status": "status and history codes",
     "external_cause": "external-cause codes",
@@ -22,7 +22,7 @@ LABELS = {
     **{
         f"{side}_{kind}": f"{side.title()}: {t}"
         for side in ("extra", "missed")
-        for kind, t in _KINDS.items()
+        for kind, t in KIND_NAMES.items()
     },
 }
 PARTS = {
